@@ -1,0 +1,1 @@
+"""Results as pandas frames, statistics, figures and reports."""

@@ -1,0 +1,1 @@
+"""One run: networks, learners, detection and placement. Arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""Tasks as numba kernels. Importing this package registers their Gymnasium faces."""

@@ -1,0 +1,1 @@
+"""Settings, search, scheduling, the back ends and the command line."""
