@@ -1,0 +1,86 @@
+"""Loading what a user names as FILE.py:NAME."""
+
+import difflib
+import functools
+import hashlib
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from .errors import BadInputError
+
+_base_folder = Path()
+
+
+def look_first_in(folder: Path) -> None:
+    """Resolve relative files against this folder, the sweep file's, before the working one."""
+    global _base_folder
+    _base_folder = folder
+
+
+def is_reference(value: object) -> bool:
+    return isinstance(value, str) and (".py:" in value or value.endswith(".py"))
+
+
+def locate(reference: str) -> Path:
+    file, _, name = reference.rpartition(":")
+    if not file.endswith(".py") or not name.isidentifier():
+        raise BadInputError(f"{reference!r} should have the form FILE.py:NAME.")
+    places = dict.fromkeys((folder / Path(file).expanduser()).resolve() for folder in (_base_folder, Path()))
+    for place in places:
+        if place.is_file():
+            return place
+    raise BadInputError(f"{reference}: there is no file {' or '.join(map(str, places))}.")
+
+
+def digest(reference: str) -> str:
+    """It changes with the file's text."""
+    return hashlib.sha256(locate(reference).read_bytes()).hexdigest()[:16]
+
+
+def load(reference: str) -> Any:
+    """The named object. The file runs once in a process, and again after an edit."""
+    path, name = locate(reference), reference.rpartition(":")[2]
+    names = vars(_run(path, digest(reference)))
+    if name not in names:
+        nearest = difflib.get_close_matches(name, names, n=1)
+        raise BadInputError(
+            f"{path} defines no {name}." + (f" Did you mean {nearest[0]}?" if nearest else "")
+        )
+    return names[name]
+
+
+@contextmanager
+def blamed_on(path: Path) -> Iterator[None]:
+    """Turn an exception into a message that names the last line of that file that it went through."""
+    try:
+        yield
+    except BadInputError:
+        raise
+    except (Exception, SystemExit) as error:
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
+        ]
+        message = str(error)
+        if isinstance(error, SyntaxError) and error.filename == str(path):
+            lines, message = [error.lineno], error.msg
+        where = f"{path}, line {lines[-1]}" if lines else path
+        raise BadInputError(f"{where}: {type(error).__name__}: {message}") from error
+
+
+@functools.cache
+def _run(path: Path, text_digest: str) -> ModuleType:
+    # A name of its own, because the file may well be called envs.py or random.py.
+    module = ModuleType(f"critsweep_user_{text_digest}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    with blamed_on(path):
+        # Not through the import system, whose bytecode cache misses an edit within the same second.
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    return module
