@@ -1,0 +1,114 @@
+"""The normalised Gaussian basis: a grid and its boxes, and which of their units a state activates."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy import float32, uint64
+
+from ..envs.compiled import inlined
+from ..envs.task import Floats
+from .lattice import Axis, Lattice, build_lattice, layout
+from .staircase import (
+    ONE,
+    STAIR,
+    Filled,
+    Scratch,
+    Staircases,
+    append,
+    measure,
+    new_scratch,
+    new_staircases,
+    wrapped,
+)
+from .vector import Indices, Singles
+
+# A cutoff of 0 stops here, far below float32's precision, so that no active unit's trace underflows to 0.
+_FINEST_CUTOFF = 1e-12
+
+
+class Basis(NamedTuple):
+    """Lattice 0 is the grid; the boxes follow it, here and among the slots."""
+
+    grid: Lattice
+    box: Lattice
+    origins: Singles
+    """Dimension by lattice, so that all boxes are tested at once."""
+    box_count: Indices
+    cutoff: np.float32
+    peak_energies: Singles
+    masses: Singles
+    scratch: Scratch
+
+
+def build_basis(
+    grid_axes: Sequence[Axis], box_axes: Sequence[Axis], max_boxes: int, cutoff: float
+) -> tuple[Basis, Staircases, Staircases]:
+    """A basis with no box placed yet, and room for the active units of two states."""
+    grid, box = build_lattice(grid_axes), build_lattice(box_axes)
+    grid_shape, box_shape = (layout(np.diff(each.first_knots).tolist()) for each in (grid, box))
+    basis = Basis(
+        grid=grid,
+        box=box,
+        origins=np.zeros((len(grid_axes), 1 + max_boxes), np.float32),
+        box_count=np.zeros(1, np.uint32),
+        cutoff=float32(max(cutoff, _FINEST_CUTOFF)),
+        peak_energies=np.zeros(1 + max_boxes, np.float32),
+        masses=np.zeros(1 + max_boxes, np.float32),
+        scratch=new_scratch(
+            len(grid_axes),
+            knots=max(len(grid.centres), len(box.centres)),
+            entries=max(grid_shape.rows, grid_shape.columns, box_shape.rows, box_shape.columns),
+        ),
+    )
+    stairs = grid_shape.rows // int(STAIR) + 1 + max_boxes * (box_shape.rows // int(STAIR) + 1)
+    columns = grid_shape.columns + max_boxes * box_shape.columns
+    return basis, new_staircases(stairs, columns), new_staircases(stairs, columns)
+
+
+@inlined
+def _screen_boxes(basis: Basis, state: Floats, lattices: np.uint64) -> np.float32:
+    """Note the energy of each box's strongest unit, and return the least. Boxes are evenly spaced."""
+    box, energies = basis.box, basis.peak_energies
+    for index in range(ONE, lattices):
+        energies[index] = 0
+    for axis in range(uint64(len(box.periods))):
+        first, last = box.first_knots[axis], box.first_knots[axis + ONE] - ONE
+        low, high, sharpness = box.centres[first], box.centres[last], box.sharpness[first]
+        spacing = box.centres[first + ONE] - low if last > first else float32(1)
+        position, period = float32(state[axis]), box.periods[axis]
+        for index in range(ONE, lattices):
+            distance = wrapped(position - basis.origins[axis, index], period)
+            nearest = min(max(low + spacing * np.rint((distance - low) / spacing), low), high)
+            reach = (distance - nearest) * sharpness
+            energies[index] += reach * reach
+    least = float32(np.inf)
+    for index in range(ONE, lattices):
+        least = min(least, energies[index])
+    return least
+
+
+@inlined
+def activate(basis: Basis, state: Floats, active: Staircases) -> Filled:
+    """List the units whose activation is at least `cutoff` times the strongest one's.
+
+    Activations are relative to that strongest unit, so their sum cannot vanish far outside the grid.
+    """
+    grid, box, scratch = basis.grid, basis.box, basis.scratch
+    lattices = basis.box_count[0] + ONE
+    least = energy = measure(grid, basis.origins[:, 0], state, scratch)
+    if lattices > ONE:
+        least = min(least, _screen_boxes(basis, state, lattices))
+    most = least - np.log2(basis.cutoff)
+
+    filled = Filled(uint64(0), uint64(0), float32(0), float32(0))
+    if energy <= most:
+        filled = append(grid, 0, np.exp2(least - energy), basis.cutoff, scratch, active, filled)
+    for index in range(ONE, lattices):
+        mass_before = filled.mass
+        if basis.peak_energies[index] <= most:
+            energy = measure(box, basis.origins[:, index], state, scratch)
+            first_slot = grid.slots + np.int64(index - ONE) * box.slots
+            filled = append(box, first_slot, np.exp2(least - energy), basis.cutoff, scratch, active, filled)
+        basis.masses[index] = filled.mass - mass_before
+    return filled

@@ -1,0 +1,146 @@
+"""Batches of episodes, run without returning to Python."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from ..envs.compiled import inlined, kernel
+from ..envs.task import FAILED, SETBACK, SUCCEEDED, Floats, Task
+from .basis import activate
+from .learner import Learner, act, learn
+from .memory import VISIT_EVERY, Memory, copy_state, draw, keep_path, keep_visit
+from .network import Network
+from .weights import fold, read
+
+ENDINGS = np.array(["timeout", "failed", "succeeded", "diverged"])
+TIMEOUT, DIVERGED = 0, 3
+OWN_START, FROM_VISIT, FROM_CRITICAL = range(3)
+
+EPISODE = np.dtype(
+    [
+        # What it is given.
+        ("number", np.int64),
+        ("seed", np.uint32),
+        ("sigma", np.float64),
+        ("start", np.int8),
+        ("sample_slot", np.int64),
+        # What comes of it.
+        ("restarted", np.bool_),
+        ("steps", np.int32),
+        ("score", np.float64),
+        ("total_reward", np.float64),
+        ("td_error", np.float64),
+        ("ending", np.int8),
+    ],
+    align=True,
+)
+
+_STATE = types.float64[::1]
+_STEP = types.FunctionType(types.Tuple([types.float64, types.float64, types.int64])(_STATE, _STATE))
+_RESET = types.FunctionType(types.void(_STATE))
+
+
+class Stage(NamedTuple):
+    learning: bool
+    starts: Floats
+    """Blank states, which the episodes take in turn."""
+    path: Floats
+    """The states of the latest episode."""
+
+
+@kernel
+def _keep_start(state: Floats) -> None:
+    pass
+
+
+@inlined
+def _begin(reset: Callable[..., None], episode: Any, blank: Floats, memory: Memory, state: Floats) -> None:
+    np.random.seed(episode.seed)
+    if episode.start != OWN_START:
+        episode.restarted = draw(
+            memory.visits if episode.start == FROM_VISIT else memory.critical_starts, state
+        )
+    if not episode.restarted:
+        copy_state(blank, state)
+        reset(state)
+
+
+@inlined
+def _remember(memory: Memory, episode: Any, path: Floats, failure_step: int) -> None:
+    agent = episode.number % len(memory.best_scores)
+    if not episode.restarted and episode.score > memory.best_scores[agent]:
+        memory.best_scores[agent] = episode.score
+        keep_path(memory.exemplars, agent, episode.number, path[: episode.steps + 1])
+    if episode.sample_slot >= 0:
+        keep_path(memory.tails, episode.sample_slot, episode.number, path[: failure_step + 1])
+
+
+@kernel
+def _run(
+    step: Callable[..., tuple[float, float, int]],
+    reset: Callable[..., None],
+    episodes: NDArray[np.void],
+    stage: Stage,
+    network: Network,
+    learner: Learner,
+    memory: Memory,
+) -> int:
+    basis, weights, here, there = network
+    learning, starts, path = stage
+    for index in range(len(episodes)):
+        episode = episodes[index]
+        _begin(reset, episode, starts[index % len(starts)], memory, path[0])
+        visit_phase = np.random.randint(VISIT_EVERY)
+        failure_step, steps, last = -1, 0, False
+        filled = activate(basis, path[0], here)
+        read(weights, here, filled)
+
+        while not last:
+            act(learner, weights, episode.sigma, steps)
+            state, steps = path[steps + 1], steps + 1
+            copy_state(path[steps - 1], state)
+            reward, gain, event = step(state, learner.action)
+            episode.score += gain
+            episode.total_reward += reward * learner.rule.dt
+            if failure_step < 0 and (event == FAILED or event == SETBACK):
+                failure_step = steps
+            if event == FAILED or event == SUCCEEDED:
+                episode.ending = event
+            last = episode.ending != TIMEOUT or steps == len(path) - 1
+
+            next_filled = activate(basis, state, there)
+            if learning:
+                error = learn(learner, weights, (here, filled), (there, next_filled), reward, event, last)
+                if not math.isfinite(error):
+                    episode.ending, episode.steps = DIVERGED, steps
+                    return index + 1
+                episode.td_error += abs(error)
+                for box in range(basis.box_count[0]):
+                    memory.firing[box] += basis.masses[1 + box] / next_filled.mass
+                if steps % VISIT_EVERY == visit_phase:
+                    keep_visit(memory, path[steps - 1], error)
+            else:
+                read(weights, there, next_filled)
+            here, there, filled = there, here, next_filled
+
+        episode.steps = steps
+        episode.td_error /= steps
+        if learning:
+            fold(weights, np.inf)
+            _remember(memory, episode, path, failure_step)
+    return len(episodes)
+
+
+def run_episodes(
+    task: Task, episodes: NDArray[np.void], stage: Stage, network: Network, learner: Learner, memory: Memory
+) -> NDArray[np.void]:
+    """Fill in the episodes' outcomes, and return those that ran: all, unless one diverged."""
+    arguments = episodes, stage, network, learner, memory
+    # Typed by its signature alone, a task is called through a pointer, and one cached loop serves all tasks.
+    compiled = _run.compile((_STEP, _RESET, *map(numba.typeof, arguments)))  # type: ignore[attr-defined]
+    return episodes[: compiled(task.step, task.reset or _keep_start, *arguments)]

@@ -1,0 +1,82 @@
+"""Defaults that depend on the preset and the task, as changes to those in `settings.py`."""
+
+import math
+from typing import Any
+
+from ..envs.registry import find_task
+from .kinds import DEFAULT_ENV
+
+Sections = dict[str, dict[str, Any]]
+
+_THESIS: Sections = {
+    "grid": {"velocity_span": 1.0},
+    "learner": {
+        "alpha": 5.0,
+        "beta": 10.0,
+        "tau": 1.0,
+        "kappa": 0.5,
+        "sigma": 0.5,
+        "sigma_halving": 0.0,
+        "noise_hold": 0.1,
+        "noise_memory": 0.0,
+        "slope": 1.0,
+        "normalise": False,
+        "actor_trace": False,
+        "actor_learns_from_end": False,
+        "restarts": 0.0,
+    },
+    "boxes": {
+        "placement": "critical",
+        "mu_match": 1e-2,
+        "mu_critical": 6.0,
+        "short_episodes": False,
+        "every": 10_000,
+        "samples": 1000,
+        "size": 1.0,
+        "positions": 3,
+        "velocities": 2,
+        "max": 647,
+        "per_round": 647,
+        "separation": 0.0,
+        "keep_shape": False,
+    },
+}
+
+_BY_TASK: dict[tuple[str, str], Sections] = {
+    ("thesis", "biped"): {"grid": {"positions": 7, "velocities": 5}},
+    ("thesis", "cartpole"): {
+        "grid": {"positions": 5, "velocities": 5},
+        "learner": {"noise_hold": 0.4},
+        "boxes": {"placement": "none", "every": 500, "samples": 100},
+    },
+    ("tuned", "cartpole"): {
+        "grid": {"positions": 6, "velocities": 6},
+        "boxes": {"every": 500, "samples": 100},
+    },
+}
+
+
+def _for_any_task(env: str) -> Sections:
+    task = find_task(env)
+    compared = sum(dimension.compared for dimension in task.dimensions)
+    return {
+        # The thesis's 6.0 is for four compared dimensions, and divergence is a sum over them.
+        "boxes": {"mu_critical": 1.5 * compared},
+        # With each further dimension, more of the activation lies in weak units.
+        "grid": {"cutoff": 2e-3 * min(1, math.exp((8 - len(task.dimensions)) / 2))},
+    }
+
+
+def with_preset(given: dict[str, Any]) -> dict[str, Any]:
+    """The settings as given, over the defaults of their preset and task."""
+    env, preset = given.get("env", DEFAULT_ENV), given.get("preset", "tuned")
+    if not isinstance(env, str) or not isinstance(preset, str):
+        return given  # Validation will name the key.
+    layers = [_THESIS if preset == "thesis" else {}, _for_any_task(env), _BY_TASK.get((preset, env), {})]
+    merged = dict(given)
+    for section in ("grid", "learner", "boxes"):
+        if isinstance(own := given.get(section, {}), dict):
+            merged[section] = {
+                key: value for layer in layers for key, value in layer.get(section, {}).items()
+            } | own
+    return merged
