@@ -25,6 +25,7 @@ class Manifest(BaseModel):
     """The resolved `sweep` section. Its `space`, `baseline` and `first` use dotted paths."""
     objectives: dict[str, Direction]
     score_label: str
+    state_labels: tuple[str, ...] = ()
     worst_score: float
     base_folder: str
     """Where a relative FILE.py:NAME is looked for."""

@@ -46,6 +46,8 @@ class Outline(NamedTuple):
     """Beyond the interpreter and its libraries."""
     worst_score: float
     score_label: str = "score"
+    state_labels: tuple[str, ...] = ()
+    """For figures: each entry of a recorded state, with its unit."""
 
 
 class Experiment(ABC):
