@@ -1,0 +1,1 @@
+"""Direct-vision reinforcement learning with Fast Integration Learning, after Inoue and Hattori."""

@@ -1,0 +1,170 @@
+"""A direct-vision run: learn until a test passes, then, with FIL, thin the network."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from ...envs.task import FAILED, GOING, SUCCEEDED, Floats
+from ...envs.vision import fork, tasks
+from ...envs.vision.robot import START_DRAWS
+from ..experiment import Arrays, Experiment, Outline, Rows, Tables
+from .episodes import LEARNING_DRAWS, Driver, Learning
+from .network import Cost, Network, random_network, weight_count
+from .settings import VisionSettings
+
+SCORED_STARTS = 1000
+ENDINGS = {GOING: "timeout", FAILED: "failed", SUCCEEDED: "succeeded"}
+
+
+class Phase(IntEnum):
+    LEARNING = 1
+    """J1, or backpropagation."""
+    FORGETTING = 2
+    SELECTIVE_FORGETTING = 3
+    DONE = 4
+
+
+class Stream(IntEnum):
+    WEIGHTS = 0
+    TRAINING = 1
+    TESTS = 2
+    SCORING = 3
+
+
+class DirectVision(Experiment):
+    Settings = VisionSettings
+
+    def __init__(self, settings: VisionSettings) -> None:
+        self.settings = settings
+        self.task = tasks.TRAINED[settings.env]
+        random = np.random.default_rng([Stream.WEIGHTS, settings.seed])
+        self.network = random_network(settings.network.hidden, settings.network.recurrent, random)
+        self._last_passed = self.network.pruned(0)
+        self._driver = Driver(self.network)
+        self._phase = Phase.LEARNING
+        self._episode = self._phase_began = self._completed_at = 0
+        self._units = self.network.surviving(settings.network.prune_below)
+
+    @classmethod
+    def outline(cls, settings: VisionSettings) -> Outline:
+        weights = weight_count(settings.network.hidden, settings.network.recurrent)
+        return Outline(weights, memory_bytes=20 * weights, worst_score=0.0, score_label="success rate")
+
+    def advance(self, episodes: int) -> Tables:
+        every, last = self.settings.test.every, self._episode + episodes
+        blocks = []
+        while self._episode < last and self.status == "running":
+            blocks.append(self._train(min(last - self._episode, every - self._episode % every, 1000)))
+            if self._episode % every == 0:
+                self._test()
+                blocks[-1]["units"][-1] = self._units
+        if not blocks:
+            return {}
+        return {"episodes": {name: np.concatenate([rows[name] for rows in blocks]) for name in blocks[0]}}
+
+    def _draws(self, stream: Stream, first: int, count: int, width: int = START_DRAWS) -> Floats:
+        """Rows of an endless table of random numbers, which leaves no random state to save."""
+        bits = np.random.PCG64([stream, self.settings.seed]).advance(first * width)
+        return np.random.Generator(bits).uniform(-1, 1, (count, width))
+
+    def _cost(self) -> Cost:
+        fil = self.settings.fil
+        if self._phase == Phase.LEARNING:
+            return Cost(cross_entropy=self.settings.learner.rule == "fil")
+        if self._phase == Phase.FORGETTING:
+            return Cost(True, fil.beta, fil.j2_epsilon)
+        return Cost(True, fil.beta, fil.j3_epsilon, fil.theta_beta, fil.theta_epsilon)
+
+    def _train(self, count: int) -> Rows:
+        learner = self.settings.learner
+        learning = Learning(self._cost(), learner.rate, learner.gamma, learner.noise, learner.shaping)
+        draws = self._draws(Stream.TRAINING, self._episode, count, LEARNING_DRAWS)
+        outcomes = self._driver.run(self.task, self.network, draws, learning)
+        self._episode += count
+        return {
+            "score": outcomes.succeeded.astype(float),
+            "steps": outcomes.steps,
+            "units": np.full(count, self._units),
+            "total_reward": outcomes.total_reward,
+            "td_error": outcomes.td_error,
+            "ending": np.array([ENDINGS[event] for event in outcomes.event.tolist()]),
+        }
+
+    def _test(self) -> None:
+        """Try the network on fresh starts, and move on if its phase is over."""
+        settings = self.settings
+        starts = settings.test.starts
+        tried = self.pruned() if self._phase == Phase.SELECTIVE_FORGETTING else self.network
+        draws = self._draws(Stream.TESTS, self._episode * starts, starts)
+        passed = self._driver.run(self.task, tried, draws, until_failure=True).succeeded.all()
+        if passed:
+            self._last_passed = tried.pruned(0)
+
+        spent = self._episode - self._phase_began
+        if self._phase == Phase.LEARNING:
+            if passed:
+                self._completed_at = self._episode
+                self._begin(Phase.FORGETTING if settings.learner.rule == "fil" else Phase.DONE)
+            elif spent >= settings.learner.give_up:
+                self._begin(Phase.DONE)
+        elif self._phase == Phase.FORGETTING:
+            if spent >= settings.fil.j2_episodes:
+                self._begin(Phase.SELECTIVE_FORGETTING)
+        elif (passed and spent >= settings.fil.j3_episodes) or spent >= settings.fil.j3_give_up:
+            self._begin(Phase.DONE)
+        self._units = self.network.surviving(settings.network.prune_below)
+
+    def _begin(self, phase: Phase) -> None:
+        if self._completed_at:  # Forgetting can erase what was learnt.
+            self.network = self._last_passed.pruned(0)
+        self._phase, self._phase_began = phase, self._episode
+        if phase == Phase.DONE:
+            self.status = "complete"
+
+    def pruned(self) -> Network:
+        return self.network.pruned(self.settings.network.prune_below)
+
+    def paths(self, task: int, count: int) -> list[tuple[Floats, int]]:
+        """The states and last event of the first few episodes that `summary` scores."""
+        network = self.pruned()
+        return [self._driver.path(task, network, draws) for draws in self._draws(Stream.SCORING, 0, count)]
+
+    def summary(self) -> dict[str, float]:
+        network, draws = self.pruned(), self._draws(Stream.SCORING, 0, SCORED_STARTS)
+        outcomes = self._driver.run(self.task, network, draws)
+        units = network.surviving(self.settings.network.prune_below)
+        figures = {
+            "score": outcomes.succeeded.mean(),
+            "units": units,
+            "pruned": 1 - units / self.outline(self.settings).units,
+            "completed": bool(self._completed_at),
+            # As an objective, a run that was cut short must not look like a quick one.
+            "episodes_to_completion": self._completed_at or self.settings.learner.give_up,
+        }
+        if self.task == tasks.SEARCH_REACH:
+            events = self._driver.run(tasks.OBSTACLE, network, draws).event
+            figures["obstacle_success"] = np.mean(events == SUCCEEDED)
+            figures["obstacle_collision"] = np.mean(events == FAILED)
+        if self.task == tasks.LINE:
+            detours = outcomes.last_state[:, fork.DETOUR]
+            figures["wrong_branch"] = np.mean(detours >= fork.ENTERED)
+            figures["recovered"] = np.mean((detours >= fork.ENTERED) & outcomes.succeeded)
+            figures["backed_out"] = np.mean((detours == fork.REVERSED) & outcomes.succeeded)
+        return {name: float(figure) for name, figure in figures.items()}
+
+    def save(self) -> Arrays:
+        saved = {
+            "progress": np.array(
+                [self._phase, self._episode, self._phase_began, self._completed_at, self._units]
+            )
+        }
+        for name, current, passed in zip(Network._fields, self.network, self._last_passed, strict=True):
+            saved |= {name: current.copy(), f"passed_{name}": passed.copy()}
+        return saved
+
+    def restore(self, saved: Arrays) -> None:
+        phase, self._episode, self._phase_began, self._completed_at, self._units = saved["progress"].tolist()
+        self._phase = Phase(phase)
+        self.status = "complete" if self._phase == Phase.DONE else "running"
+        self.network = Network(*(saved[name].copy() for name in Network._fields))
+        self._last_passed = Network(*(saved[f"passed_{name}"].copy() for name in Network._fields))

@@ -1,0 +1,80 @@
+"""The settings of a direct-vision run."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, model_validator
+
+from ..experiment import RunSettings, Section
+
+Penalty = Annotated[float, Field(ge=0, le=1)]
+Episodes = Annotated[int, Field(ge=0, le=10_000_000)]
+
+_DEFAULT_RATES = {"fil": 0.2, "backprop": 0.8}
+
+
+class NetworkSettings(Section):
+    recurrent: bool = True
+    """Whether the inputs include the previous hidden activity and the last four wheel commands."""
+    hidden: Annotated[int, Field(ge=1, le=2000)] = 30
+    prune_below: Annotated[float, Field(gt=0)] = 0.01
+    """Pruning removes the weights that are smaller than this."""
+
+
+class LearnerSettings(Section):
+    rule: Literal["fil", "backprop"] = "fil"
+    rate: Annotated[float, Field(gt=0, le=100)] = _DEFAULT_RATES["fil"]
+    """η. The default is 0.2 for FIL and 0.8 for backpropagation."""
+    gamma: Annotated[float, Field(ge=0, le=1)] = 0.95
+    noise: Annotated[float, Field(ge=0, le=2)] = 0.8
+    """The most that exploration adds to a wheel command."""
+    shaping: Annotated[float, Field(ge=0, le=0.1)] = 0.0
+    """Reward for each millimetre of approach to the target."""
+    give_up: Annotated[Episodes, Field(ge=1)] = 5000
+    """A run that has passed no test after this many episodes ends."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _rate_follows_rule(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("rule") == "backprop":
+            return {"rate": _DEFAULT_RATES["backprop"], **given}
+        return given
+
+
+class FilSettings(Section):
+    beta: Penalty = 1e-4
+    """β: the pull of hidden units towards rest, in J2 and J3."""
+    j2_epsilon: Penalty = 1e-4
+    """ε: the pull of every weight towards zero."""
+    j2_episodes: Episodes = 1000
+    j3_epsilon: Penalty = 1e-3
+    """ε: the pull of small weights towards zero."""
+    theta_beta: Annotated[float, Field(ge=0)] = 0.1
+    """θβ: J3 pulls only the units that are this close to rest."""
+    theta_epsilon: Annotated[float, Field(ge=0)] = 0.1
+    """θε: J3 pulls only the weights that are smaller than this."""
+    j3_episodes: Episodes = 200
+    """J3 runs this long, and then until a pruned copy passes a test."""
+    j3_give_up: Episodes = 2000
+
+
+class StoppingSettings(Section):
+    every: Annotated[Episodes, Field(ge=1)] = 20
+    """Episodes between tests. Phases change only at a test."""
+    starts: Annotated[int, Field(ge=1, le=100_000)] = 100
+    """A test passes when the robot succeeds from every one of this many fresh starts."""
+
+
+class VisionSettings(RunSettings):
+    env: Literal["vision-search", "vision-reach", "vision-search-reach", "vision-line"] = "vision-search-reach"
+    network: NetworkSettings = NetworkSettings()
+    learner: LearnerSettings = LearnerSettings()
+    fil: FilSettings = FilSettings()
+    test: StoppingSettings = StoppingSettings()
+
+    def unused(self) -> dict[str, str]:
+        unused = {}
+        if self.learner.rule == "backprop":
+            unused |= {f"fil.{name}": "learner.rule is backprop" for name in FilSettings.model_fields}
+        if self.env in ("vision-search", "vision-line"):
+            unused["learner.shaping"] = f"{self.env} has no target to approach"
+        return unused
