@@ -39,7 +39,7 @@ class DirectVision(Experiment):
         self.task = tasks.TRAINED[settings.env]
         random = np.random.default_rng([Stream.WEIGHTS, settings.seed])
         self.network = random_network(settings.network.hidden, settings.network.recurrent, random)
-        self._last_passed = self.network.pruned(0)
+        self._kept = self.network.copy()  # The sparsest that has passed a test.
         self._driver = Driver(self.network)
         self._phase = Phase.LEARNING
         self._episode = self._phase_began = self._completed_at = 0
@@ -77,7 +77,8 @@ class DirectVision(Experiment):
 
     def _train(self, count: int) -> Rows:
         learner = self.settings.learner
-        learning = Learning(self._cost(), learner.rate, learner.gamma, learner.noise, learner.shaping)
+        noise = learner.noise if self._phase == Phase.LEARNING else self.settings.fil.noise
+        learning = Learning(self._cost(), learner.rate, learner.gamma, noise, learner.shaping)
         draws = self._draws(Stream.TRAINING, self._episode, count, LEARNING_DRAWS)
         outcomes = self._driver.run(self.task, self.network, draws, learning)
         self._episode += count
@@ -90,33 +91,32 @@ class DirectVision(Experiment):
             "ending": np.array([ENDINGS[event] for event in outcomes.event.tolist()]),
         }
 
-    def _test(self) -> None:
-        """Try the network on fresh starts, and move on if its phase is over."""
-        settings = self.settings
-        starts = settings.test.starts
-        tried = self.pruned() if self._phase == Phase.SELECTIVE_FORGETTING else self.network
+    def _passes(self, network: Network) -> bool:
+        starts = self.settings.test.starts
         draws = self._draws(Stream.TESTS, self._episode * starts, starts)
-        passed = self._driver.run(self.task, tried, draws, until_failure=True).succeeded.all()
-        if passed:
-            self._last_passed = tried.pruned(0)
+        return bool(self._driver.run(self.task, network, draws, until_failure=True).succeeded.all())
 
+    def _test(self) -> None:
+        """Keep the network if it is the best yet, and move on if its phase is over."""
+        settings, below = self.settings, self.settings.network.prune_below
         spent = self._episode - self._phase_began
         if self._phase == Phase.LEARNING:
-            if passed:
-                self._completed_at = self._episode
+            if self._passes(self.network):
+                self._completed_at, self._kept = self._episode, self.network.copy()
                 self._begin(Phase.FORGETTING if settings.learner.rule == "fil" else Phase.DONE)
             elif spent >= settings.learner.give_up:
                 self._begin(Phase.DONE)
-        elif self._phase == Phase.FORGETTING:
-            if spent >= settings.fil.j2_episodes:
-                self._begin(Phase.SELECTIVE_FORGETTING)
-        elif (passed and spent >= settings.fil.j3_episodes) or spent >= settings.fil.j3_give_up:
-            self._begin(Phase.DONE)
-        self._units = self.network.surviving(settings.network.prune_below)
+        else:
+            if self.network.surviving(below) < self._kept.surviving(below) and self._passes(self.pruned()):
+                self._kept = self.network.copy()
+            forgetting = self._phase == Phase.FORGETTING
+            if spent >= (settings.fil.j2_episodes if forgetting else settings.fil.j3_episodes):
+                self._begin(Phase(self._phase + 1))
+        self._units = self.network.surviving(below)
 
     def _begin(self, phase: Phase) -> None:
         if self._completed_at:  # Forgetting can erase what was learnt.
-            self.network = self._last_passed.pruned(0)
+            self.network = self._kept.copy()
         self._phase, self._phase_began = phase, self._episode
         if phase == Phase.DONE:
             self.status = "complete"
@@ -158,8 +158,8 @@ class DirectVision(Experiment):
                 [self._phase, self._episode, self._phase_began, self._completed_at, self._units]
             )
         }
-        for name, current, passed in zip(Network._fields, self.network, self._last_passed, strict=True):
-            saved |= {name: current.copy(), f"passed_{name}": passed.copy()}
+        for name, current, kept in zip(Network._fields, self.network, self._kept, strict=True):
+            saved |= {name: current.copy(), f"kept_{name}": kept.copy()}
         return saved
 
     def restore(self, saved: Arrays) -> None:
@@ -167,4 +167,4 @@ class DirectVision(Experiment):
         self._phase = Phase(phase)
         self.status = "complete" if self._phase == Phase.DONE else "running"
         self.network = Network(*(saved[name].copy() for name in Network._fields))
-        self._last_passed = Network(*(saved[f"passed_{name}"].copy() for name in Network._fields))
+        self._kept = Network(*(saved[f"kept_{name}"].copy() for name in Network._fields))

@@ -28,10 +28,13 @@ class Network(NamedTuple):
     hidden_bias: Singles
     output_bias: Singles
 
+    def copy(self) -> "Network":
+        return Network(*(array.copy() for array in self))
+
     def pruned(self, below: float) -> "Network":
-        """A copy without the weights that are smaller than `below`."""
+        """The network without the weights that are smaller than `below`."""
         to_hidden, to_output = (np.where(abs(weights) < below, 0, weights) for weights in self[:2])
-        return Network(to_hidden, to_output, self.hidden_bias.copy(), self.output_bias.copy())
+        return self._replace(to_hidden=to_hidden, to_output=to_output)
 
     def surviving(self, below: float) -> int:
         return sum(int(np.count_nonzero(abs(weights) >= below)) for weights in self[:2])

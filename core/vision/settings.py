@@ -7,9 +7,9 @@ from pydantic import Field, model_validator
 from ..experiment import RunSettings, Section
 
 Penalty = Annotated[float, Field(ge=0, le=1)]
+Noise = Annotated[float, Field(ge=0, le=2)]
 Episodes = Annotated[int, Field(ge=0, le=10_000_000)]
 
-_DEFAULT_RATES = {"fil": 0.2, "backprop": 0.8}
 
 
 class NetworkSettings(Section):
@@ -22,39 +22,32 @@ class NetworkSettings(Section):
 
 class LearnerSettings(Section):
     rule: Literal["fil", "backprop"] = "fil"
-    rate: Annotated[float, Field(gt=0, le=100)] = _DEFAULT_RATES["fil"]
+    rate: Annotated[float, Field(gt=0, le=100)] = 0.2
     """η. The default is 0.2 for FIL and 0.8 for backpropagation."""
     gamma: Annotated[float, Field(ge=0, le=1)] = 0.95
-    noise: Annotated[float, Field(ge=0, le=2)] = 0.8
-    """The most that exploration adds to a wheel command."""
+    noise: Noise = 1.6
+    """The most that exploration adds to a wheel command until a test passes. 0.8 on the line."""
     shaping: Annotated[float, Field(ge=0, le=0.1)] = 0.0
     """Reward for each millimetre of approach to the target."""
     give_up: Annotated[Episodes, Field(ge=1)] = 5000
     """A run that has passed no test after this many episodes ends."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _rate_follows_rule(cls, given: Any) -> Any:
-        if isinstance(given, dict) and given.get("rule") == "backprop":
-            return {"rate": _DEFAULT_RATES["backprop"], **given}
-        return given
-
 
 class FilSettings(Section):
-    beta: Penalty = 1e-4
+    noise: Noise = 0.8
+    """Exploration in J2 and J3, where much of it keeps small weights from settling at zero."""
+    beta: Penalty = 3e-4
     """β: the pull of hidden units towards rest, in J2 and J3."""
     j2_epsilon: Penalty = 1e-4
     """ε: the pull of every weight towards zero."""
-    j2_episodes: Episodes = 1000
-    j3_epsilon: Penalty = 1e-3
+    j2_episodes: Episodes = 2000
+    j3_epsilon: Penalty = 3e-3
     """ε: the pull of small weights towards zero."""
+    j3_episodes: Episodes = 1000
     theta_beta: Annotated[float, Field(ge=0)] = 0.1
     """θβ: J3 pulls only the units that are this close to rest."""
     theta_epsilon: Annotated[float, Field(ge=0)] = 0.1
     """θε: J3 pulls only the weights that are smaller than this."""
-    j3_episodes: Episodes = 200
-    """J3 runs this long, and then until a pruned copy passes a test."""
-    j3_give_up: Episodes = 2000
 
 
 class StoppingSettings(Section):
@@ -70,6 +63,18 @@ class VisionSettings(RunSettings):
     learner: LearnerSettings = LearnerSettings()
     fil: FilSettings = FilSettings()
     test: StoppingSettings = StoppingSettings()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _dependent_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        learner = given.get("learner", {})
+        if not isinstance(learner, dict):
+            return given
+        if learner.get("rule") == "backprop":
+            learner = {"rate": 0.8, **learner}
+        if given.get("env") == "vision-line":
+            learner = {"noise": 0.8, **learner}
+        return {**given, "learner": learner}
 
     def unused(self) -> dict[str, str]:
         unused = {}
