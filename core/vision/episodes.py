@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from ...envs.compiled import inlined, kernel
 from ...envs.task import GOING, SUCCEEDED, Floats
 from ...envs.vision import tasks
-from ...envs.vision.robot import MAX_STEPS, PIXELS, START_DRAWS, STATE_SIZE
+from ...envs.vision.robot import MAX_STEPS, PIXELS, START_DRAWS, STATE_SIZE, within_reach
+from ..memory import copy_state
 from .network import (
     CONTEXT,
     LEFT,
@@ -79,18 +80,12 @@ def _remember(now: Activity, left: float, right: float, inputs: Singles) -> None
 
 @inlined
 def _command(output: float, noise: float) -> float:
-    return min(max(WHEEL_GAIN * (output - 0.5) + noise, -1.0), 1.0)
+    return within_reach(WHEEL_GAIN * (output - 0.5) + noise)
 
 
 @inlined
 def _teacher(output: float, change: float) -> float:
     return min(max(output + change, 0.05), 0.95)
-
-
-@inlined
-def _record(state: Floats, row: Floats) -> None:
-    for entry in range(STATE_SIZE):
-        row[entry] = state[entry]
 
 
 @kernel
@@ -107,7 +102,7 @@ def _run(
     for episode in range(len(draws)):
         state = outcomes.last_state[episode]
         tasks.start(task, state, draws[episode])
-        _record(state, work.path[0])
+        copy_state(state, work.path[0])
         for source in range(len(now.inputs)):
             now.inputs[source] = 0
         tasks.look(task, state, now.inputs)
@@ -139,7 +134,7 @@ def _run(
             now, ahead = ahead, now
             steps += 1
             total_reward += reward
-            _record(state, work.path[steps])
+            copy_state(state, work.path[steps])
 
         outcomes.event[episode], outcomes.steps[episode] = event, steps
         outcomes.total_reward[episode], outcomes.td_error[episode] = total_reward, total_error / steps

@@ -4,16 +4,16 @@ from enum import IntEnum
 
 import numpy as np
 
-from ...envs.task import FAILED, GOING, SUCCEEDED, Floats
+from ...envs.task import FAILED, SUCCEEDED, Floats
 from ...envs.vision import fork, tasks
 from ...envs.vision.robot import START_DRAWS
+from ..episodes import ENDINGS
 from ..experiment import Arrays, Experiment, Outline, Rows, Tables
 from .episodes import LEARNING_DRAWS, Driver, Learning
 from .network import Cost, Network, random_network, weight_count
 from .settings import VisionSettings
 
 SCORED_STARTS = 1000
-ENDINGS = {GOING: "timeout", FAILED: "failed", SUCCEEDED: "succeeded"}
 
 
 class Phase(IntEnum):
@@ -88,7 +88,7 @@ class DirectVision(Experiment):
             "units": np.full(count, self._units),
             "total_reward": outcomes.total_reward,
             "td_error": outcomes.td_error,
-            "ending": np.array([ENDINGS[event] for event in outcomes.event.tolist()]),
+            "ending": ENDINGS[outcomes.event],
         }
 
     def _passes(self, network: Network) -> bool:

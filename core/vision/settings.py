@@ -11,7 +11,6 @@ Noise = Annotated[float, Field(ge=0, le=2)]
 Episodes = Annotated[int, Field(ge=0, le=10_000_000)]
 
 
-
 class NetworkSettings(Section):
     recurrent: bool = True
     """Whether the inputs include the previous hidden activity and the last four wheel commands."""
@@ -58,7 +57,9 @@ class StoppingSettings(Section):
 
 
 class VisionSettings(RunSettings):
-    env: Literal["vision-search", "vision-reach", "vision-search-reach", "vision-line"] = "vision-search-reach"
+    env: Literal["vision-search", "vision-reach", "vision-search-reach", "vision-line"] = (
+        "vision-search-reach"
+    )
     network: NetworkSettings = NetworkSettings()
     learner: LearnerSettings = LearnerSettings()
     fil: FilSettings = FilSettings()

@@ -29,6 +29,11 @@ PIXEL_OFFSETS = 1 - (2 * np.arange(PIXELS) + 1) / PIXELS
 
 
 @inlined
+def within_reach(command: float) -> float:
+    return min(max(command, -1.0), 1.0)
+
+
+@inlined
 def drive(state: Floats, left: float, right: float) -> None:
     turn = TOP_SPEED * (right - left) / WHEEL_BASE
     advance = TOP_SPEED * (left + right) / 2

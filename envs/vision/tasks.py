@@ -5,7 +5,7 @@ import math
 from ..compiled import kernel
 from ..task import Floats
 from . import arena, fork
-from .robot import STATE_SIZE, Pixels
+from .robot import STATE_SIZE, Pixels, within_reach
 
 SEARCH, REACH, SEARCH_REACH, LINE, OBSTACLE = range(5)
 
@@ -42,6 +42,7 @@ def look(task: int, state: Floats, pixels: Pixels) -> None:
 @kernel
 def step(task: int, state: Floats, left: float, right: float, shaping: float) -> tuple[float, int]:
     """Move the robot, and return the reward and the event. `shaping` pays for approaching the target."""
+    left, right = within_reach(left), within_reach(right)
     if task == LINE:
         return fork.step(state, left, right)
     return arena.step(state, left, right, task != SEARCH, shaping)
