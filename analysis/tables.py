@@ -38,6 +38,7 @@ TRIALS = _schema(
     on_front=_FLAG,
     score=_REAL,
     units=_REAL,
+    inherited=_FLAG,  # From the sweep that this one started from.
     values_json=_TEXT,
 )
 """Means over the search seeds. The other objectives and the searched settings follow these columns."""
@@ -53,6 +54,7 @@ RUN_TABLES = {
         td_error=_REAL,
         ending=_TEXT,
         restarted=_FLAG,
+        cpu_seconds=_REAL,  # The run's so far, a few times a second. Null in between.
     ),
     "rounds": _schema(
         run_id=_TEXT,
@@ -88,6 +90,9 @@ RUN_TABLES = {
     "rungs": _schema(run_id=_TEXT, episode=_COUNT, score=_REAL, units=_COUNT),
 }
 """Tables with many rows a run, unfinished runs too. Runs interleave, and each one's rows are in order."""
+
+OWN_TABLE = _schema(run_id=_TEXT)
+"""What any other table of an experiment begins with."""
 
 
 def setting_column(path: str) -> str:

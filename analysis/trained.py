@@ -31,15 +31,11 @@ def experiment_class(settings: Mapping[str, Any]) -> type[Experiment]:
     return found
 
 
-def own_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """What the experiment's `Settings` validates, from settings by dotted path."""
-    return nest({path: value for path, value in settings.items() if path != "experiment"})
-
-
 def build(settings: Mapping[str, Any]) -> Experiment:
     """An untrained experiment, from resolved settings by dotted path."""
     kind = experiment_class(settings)
-    return kind(kind.Settings.model_validate(own_settings(settings)))
+    own = {path: value for path, value in settings.items() if path != "experiment"}
+    return kind(kind.Settings.model_validate(nest(own)))
 
 
 def trained_experiment(path: str | PathLike[str], run_id: str) -> Experiment:
@@ -71,6 +67,6 @@ def _train_again(experiment: Experiment, run: Mapping[str, Any]) -> None:
     score = experiment.summary()["score"]
     if not math.isclose(score, run["score"], rel_tol=1e-12):
         raise BadInputError(
-            f"Trained again from its seed, run {run['run_id']} scores {score}, not the stored {run['score']}. "
+            f"Trained again, run {run['run_id']} scores {score}, not the stored {run['score']}. "
             f"That takes the same code and the same kind of CPU ({run['cpu']})."
         )

@@ -62,6 +62,7 @@ class ActorCritic(Experiment):
             memory_bytes=network_bytes(settings) + memory_bytes(task, *_memory_shape(settings)),
             worst_score=task.worst_score,
             score_label=task.score_label,
+            longest_episode=task.max_steps,
             state_labels=tuple(f"{each.name} ({each.unit})".removesuffix(" ()") for each in task.dimensions),
         )
 

@@ -48,6 +48,8 @@ class Outline(NamedTuple):
     score_label: str = "score"
     state_labels: tuple[str, ...] = ()
     """For figures: each entry of a recorded state, with its unit."""
+    longest_episode: int = 0
+    """In steps, if there is a limit. It bounds the cost that a dry run estimates."""
 
 
 class Experiment(ABC):

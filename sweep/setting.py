@@ -1,0 +1,65 @@
+"""One resolved setting of an experiment, and the identity of its runs."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ..analysis.dotted import flatten
+from ..analysis.trained import experiment_class
+from ..core.experiment import Experiment, Outline, RunSettings
+from .memory import PROCESS_BYTES
+from .reader import overlap
+from .sweep_settings import SweepSettings
+from .validation import known_paths, types_at, unknown_key, validate
+
+
+@dataclass(frozen=True)
+class Setting:
+    kind: type[Experiment]
+    model: RunSettings
+    values: dict[str, Any]
+    """Every setting by dotted path, defaults included."""
+    named_by_length: bool
+    """Whether `episodes` is part of a run's identity. Usually not, so that an extended run keeps its id."""
+
+    @cached_property
+    def outline(self) -> Outline:
+        return self.kind.outline(self.model)
+
+    @property
+    def memory_bytes(self) -> int:
+        return self.outline.memory_bytes + PROCESS_BYTES
+
+    @cached_property
+    def identity(self) -> str:
+        """Equal for two settings that differ only in their seed, or in what has no effect."""
+        ignored = {"seed"} if self.named_by_length else {"seed", "episodes"}
+        ignored |= self.model.unused().keys()
+        effective = {path: value for path, value in self.values.items() if path not in ignored}
+        return hashlib.sha256(json.dumps(effective, sort_keys=True).encode()).hexdigest()
+
+    def run_id(self, seed: int) -> str:
+        return hashlib.sha256(f"{self.identity} {seed}".encode()).hexdigest()[:12]
+
+    def types(self, path: str) -> frozenset[Any]:
+        return types_at(self.kind.Settings, path)
+
+
+def resolve(given: Mapping[str, Any], changes: Mapping[str, Any], named_by_length: bool = False) -> Setting:
+    """Apply the changes to what the user gave, then the defaults, which may depend on both."""
+    merged = {path: value for path, value in given.items() if not any(overlap(path, new) for new in changes)}
+    merged |= changes
+    kind = experiment_class(merged)
+    own = {path: value for path, value in merged.items() if path != "experiment"}
+    for path in own:
+        if not types_at(kind.Settings, path):
+            sweep_keys = [f"sweep.{key}" for key in known_paths(SweepSettings)]
+            raise unknown_key(path, [*known_paths(kind.Settings), "experiment", *sweep_keys])
+    model = validate(kind.Settings, own)
+    values = flatten(model.model_dump(mode="json"))
+    if "experiment" in merged:
+        values = {"experiment": merged["experiment"]} | values
+    return Setting(kind, model, values, named_by_length)
