@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from .errors import BadInputError
+from .user_sources import afresh, helpers
 
 _base_folder = Path()
 
@@ -38,8 +39,10 @@ def locate(reference: str) -> Path:
 
 
 def digest(reference: str) -> str:
-    """It changes with the file's text."""
-    return hashlib.sha256(locate(reference).read_bytes()).hexdigest()[:16]
+    """It changes with the text of the file, or of a module beside it that it imports."""
+    path = locate(reference)
+    texts = (file.read_bytes() for file in (path, *helpers(path).values()))
+    return hashlib.sha256(b"\0".join(texts)).hexdigest()[:16]
 
 
 def load(reference: str) -> Any:
@@ -56,19 +59,18 @@ def load(reference: str) -> Any:
 
 @contextmanager
 def blamed_on(path: Path) -> Iterator[None]:
-    """Turn an exception into a message that names the last line of that file that it went through."""
+    """Turn an exception into a message that names the last line that it met in that file or its helpers."""
     try:
         yield
     except BadInputError:
         raise
     except (Exception, SystemExit) as error:
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
-        ]
+        files = {str(file) for file in (path, *helpers(path).values())}
+        places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
         message = str(error)
-        if isinstance(error, SyntaxError) and error.filename == str(path):
-            lines, message = [error.lineno], error.msg
-        where = f"{path}, line {lines[-1]}" if lines else path
+        if isinstance(error, SyntaxError) and error.filename in files:
+            places, message = [(error.filename, error.lineno)], error.msg
+        where = [path, *(f"{file}, line {line}" for file, line in places if file in files)][-1]
         raise BadInputError(f"{where}: {type(error).__name__}: {message}") from error
 
 
@@ -80,7 +82,7 @@ def _run(path: Path, text_digest: str) -> ModuleType:
     sys.modules[module.__name__] = module
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
-    with blamed_on(path):
+    with blamed_on(path), afresh(path):
         # Not through the import system, whose bytecode cache misses an edit within the same second.
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     return module
