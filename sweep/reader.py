@@ -54,7 +54,7 @@ def overlap(first: str, second: str) -> bool:
 
 
 def _once_each(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    values = {}
+    values: dict[str, Any] = {}
     for path, value in pairs:
         if path in values:
             raise BadInputError(f"{path} is given twice, as {values[path]!r} and as {value!r}.")
