@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from ...envs.compiled import inlined, kernel
 from ...envs.task import GOING, SUCCEEDED, Floats
 from ...envs.vision import tasks
-from ...envs.vision.robot import MAX_STEPS, PIXELS, START_DRAWS, STATE_SIZE, within_reach
+from ...envs.vision.layout import PIXELS
+from ...envs.vision.robot import MAX_STEPS, START_DRAWS, STATE_SIZE, within_reach
 from ..memory import copy_state
 from .network import (
     CONTEXT,
@@ -86,6 +87,15 @@ def _command(output: float, noise: float) -> float:
 @inlined
 def _teacher(output: float, change: float) -> float:
     return min(max(output + change, 0.05), 0.95)
+
+
+@kernel
+def act(network: Network, now: Activity, following: Singles) -> tuple[float, float]:
+    """The wheel commands without noise. `following` gets the next step's inputs, all but its pixels."""
+    forward(network, now)
+    left, right = _command(now.outputs[LEFT], 0.0), _command(now.outputs[RIGHT], 0.0)
+    _remember(now, left, right, following)
+    return left, right
 
 
 @kernel

@@ -6,14 +6,18 @@ import numpy as np
 
 from ...envs.task import FAILED, SUCCEEDED, Floats
 from ...envs.vision import fork, tasks
-from ...envs.vision.robot import START_DRAWS
+from ...envs.vision.layout import PIXELS
+from ...envs.vision.robot import START_DRAWS, Pixels
 from ..episodes import ENDINGS
 from ..experiment import Arrays, Experiment, Outline, Rows, Tables
-from .episodes import LEARNING_DRAWS, Driver, Learning
-from .network import Cost, Network, random_network, weight_count
+from ..rounds import joined
+from .episodes import LEARNING_DRAWS, Driver, Learning, act
+from .network import Cost, Network, blank_activity, random_network, weight_count
+from .rows import path_rows, weight_rows
 from .settings import VisionSettings
 
 SCORED_STARTS = 1000
+KEPT_PATHS = 12
 
 
 class Phase(IntEnum):
@@ -41,6 +45,7 @@ class DirectVision(Experiment):
         self.network = random_network(settings.network.hidden, settings.network.recurrent, random)
         self._kept = self.network.copy()  # The sparsest that has passed a test.
         self._driver = Driver(self.network)
+        self._acting = blank_activity(self.network)
         self._phase = Phase.LEARNING
         self._episode = self._phase_began = self._completed_at = 0
         self._units = self.network.surviving(settings.network.prune_below)
@@ -58,9 +63,7 @@ class DirectVision(Experiment):
             if self._episode % every == 0:
                 self._test()
                 blocks[-1]["units"][-1] = self._units
-        if not blocks:
-            return {}
-        return {"episodes": {name: np.concatenate([rows[name] for rows in blocks]) for name in blocks[0]}}
+        return {"episodes": joined(blocks)} if blocks else {}
 
     def _draws(self, stream: Stream, first: int, count: int, width: int = START_DRAWS) -> Floats:
         """Rows of an endless table of random numbers, which leaves no random state to save."""
@@ -124,10 +127,32 @@ class DirectVision(Experiment):
     def pruned(self) -> Network:
         return self.network.pruned(self.settings.network.prune_below)
 
+    def act(self, observation: Pixels) -> Floats:
+        """The pruned network's wheel commands. A recurrent one remembers, until `begin_episode`."""
+        if np.shape(observation) != (PIXELS,):
+            raise ValueError(f"an observation is {PIXELS} numbers, not {observation}")
+        self._acting.inputs[:PIXELS] = observation
+        following = np.zeros_like(self._acting.inputs)
+        commands = act(self.pruned(), self._acting, following)
+        self._acting.inputs[:] = following
+        return np.array(commands)
+
+    def begin_episode(self) -> None:
+        self._acting.inputs[:] = 0
+
     def paths(self, task: int, count: int) -> list[tuple[Floats, int]]:
         """The states and last event of the first few episodes that `summary` scores."""
         network = self.pruned()
         return [self._driver.path(task, network, draws) for draws in self._draws(Stream.SCORING, 0, count)]
+
+    def final_tables(self) -> Tables:
+        shown = [self.task, tasks.OBSTACLE] if self.task == tasks.SEARCH_REACH else [self.task]
+        paths = [
+            path_rows(task, attempt, *path)
+            for task in shown
+            for attempt, path in enumerate(self.paths(task, KEPT_PATHS))
+        ]
+        return {"weights": weight_rows(self.pruned()), "paths": joined(paths)}
 
     def summary(self) -> dict[str, float]:
         network, draws = self.pruned(), self._draws(Stream.SCORING, 0, SCORED_STARTS)

@@ -7,7 +7,7 @@ from numpy import float32
 from numpy.typing import NDArray
 
 from ...envs.compiled import inlined, kernel
-from ...envs.vision.robot import PIXELS
+from ...envs.vision.layout import PIXELS
 
 Singles = NDArray[float32]
 

@@ -6,12 +6,11 @@ import numpy as np
 
 from ..compiled import inlined
 from ..task import FAILED, GOING, SUCCEEDED, Floats
+from .layout import HALF_VIEW, OBSTACLE_RADIUS, PIXELS, RADIUS, TARGET_RADIUS, WALL
 from .robot import (
     FAILURE_REWARD,
     HEADING,
     PIXEL_OFFSETS,
-    PIXELS,
-    RADIUS,
     SUCCESS_REWARD,
     Pixels,
     X,
@@ -20,14 +19,11 @@ from .robot import (
     drive,
 )
 
-WALL = 400.0  # From the centre.
-TARGET_RADIUS = 20.0
 REACHED = 60.0
 CENTRED, CENTRED_STEPS = math.radians(4), 3
-HALF_VIEW = math.radians(18)
 SIGHT = 100.0  # Walls and the obstacle fade to nothing at this distance. The target never does.
 
-STEPS_CENTRED, OBSTACLE_X, OBSTACLE_Y, OBSTACLE_RADIUS = range(3, 7)
+STEPS_CENTRED, OBSTACLE_X, OBSTACLE_Y, OBSTACLE_SIZE = range(3, 7)  # The size is 0 where there is none.
 
 _RAY_AHEAD, _RAY_LEFT = np.cos(HALF_VIEW * PIXEL_OFFSETS), np.sin(HALF_VIEW * PIXEL_OFFSETS)
 
@@ -45,7 +41,7 @@ def place_obstacle(state: Floats, draws: Floats) -> None:
     sideways = 30 * draws[3] / math.hypot(state[X], state[Y])
     state[OBSTACLE_X] = state[X] / 2 - sideways * state[Y]
     state[OBSTACLE_Y] = state[Y] / 2 + sideways * state[X]
-    state[OBSTACLE_RADIUS] = 15.0
+    state[OBSTACLE_SIZE] = OBSTACLE_RADIUS
 
 
 @inlined
@@ -58,7 +54,7 @@ def _range_to_disc(x: float, y: float, radius: float, ray_x: float, ray_y: float
 
 @inlined
 def look(state: Floats, pixels: Pixels) -> None:
-    x, y, obstacle_radius = state[X], state[Y], state[OBSTACLE_RADIUS]
+    x, y, obstacle_radius = state[X], state[Y], state[OBSTACLE_SIZE]
     obstacle_x, obstacle_y = state[OBSTACLE_X] - x, state[OBSTACLE_Y] - y
     cos, sin = math.cos(state[HEADING]), math.sin(state[HEADING])
 
@@ -87,7 +83,7 @@ def _collided(state: Floats, distance: float) -> bool:
     if distance < RADIUS + TARGET_RADIUS or max(abs(state[X]), abs(state[Y])) > WALL - RADIUS:
         return True
     to_obstacle = math.hypot(state[X] - state[OBSTACLE_X], state[Y] - state[OBSTACLE_Y])
-    return state[OBSTACLE_RADIUS] > 0 and to_obstacle < RADIUS + state[OBSTACLE_RADIUS]
+    return state[OBSTACLE_SIZE] > 0 and to_obstacle < RADIUS + state[OBSTACLE_SIZE]
 
 
 @inlined

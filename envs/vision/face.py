@@ -9,7 +9,8 @@ from gymnasium.spaces import Box
 
 from ..task import GOING, SUCCEEDED, Floats
 from . import tasks
-from .robot import HEADING, MAX_STEPS, PIXELS, START_DRAWS, STATE_SIZE, Pixels
+from .layout import PIXELS
+from .robot import HEADING, MAX_STEPS, START_DRAWS, STATE_SIZE, Pixels
 
 
 class VisionEnv(gymnasium.Env[Pixels, Floats]):

@@ -7,11 +7,11 @@ import math
 
 from ..compiled import inlined
 from ..task import FAILED, GOING, SUCCEEDED, Floats
+from .layout import ANGLE, ARM, COS, HALF_STRIP, HALF_WIDTH, LOOK_AHEAD, PIXELS, SIN, STEM
 from .robot import (
     FAILURE_REWARD,
     HEADING,
     PIXEL_OFFSETS,
-    PIXELS,
     SUCCESS_REWARD,
     Pixels,
     X,
@@ -20,13 +20,8 @@ from .robot import (
     drive,
 )
 
-ANGLE = math.radians(40)
-COS, SIN = math.cos(ANGLE), math.sin(ANGLE)
-STEM, ARM = 20.0, 150.0
-HALF_WIDTH = 5.0
 FINISH = STEM + 40
 STRAYED = 25.0
-LOOK_AHEAD, HALF_STRIP = 30.0, 40.0
 SIDEWAYS_JITTER, HEADING_JITTER = 3.0, math.radians(5)
 
 SIDE, RECENTRED, RECENTRED_Y, RECENTRED_HEADING, DETOUR = range(3, 8)

@@ -1,4 +1,4 @@
-"""The robot's body, after the Khepera, and what all of its tasks share."""
+"""How the robot moves, and what all of its tasks share."""
 
 import math
 
@@ -7,13 +7,11 @@ from numpy.typing import NDArray
 
 from ..compiled import inlined
 from ..task import Floats
+from .layout import PIXELS, WHEEL_BASE
 
 Pixels = NDArray[np.float32]
 
-RADIUS = 28.0
-WHEEL_BASE = 52.0
 TOP_SPEED = 8.0  # Per step.
-PIXELS = 64
 MAX_STEPS = 100
 SUCCESS_REWARD, FAILURE_REWARD = 0.4, -0.1
 

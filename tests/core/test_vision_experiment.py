@@ -1,4 +1,6 @@
+import gymnasium
 import numpy as np
+import pandas as pd
 import pytest
 from pydantic import ValidationError
 
@@ -46,6 +48,31 @@ def test_the_defaults_learn_and_thin_the_network():
     assert figures["completed"].all()
     assert figures["score"].mean() > 0.97
     assert np.median(figures["pruned"]) > 0.95
+
+
+def test_acting_through_gymnasium_retraces_the_stored_paths():
+    run = build("vision-search-reach", **SHORT)
+    run.advance(300)
+    paths, env = pd.DataFrame(run.final_tables()["paths"]), gymnasium.make("critsweep/VisionSearchReach-v0")
+    for _, path in paths[~paths["obstacle"]].groupby("attempt"):
+        poses = path[["x", "y", "heading"]].to_numpy()
+        pixels, _ = env.reset(options={"pose": poses[0]})
+        run.begin_episode()
+        for _ in poses[1:]:
+            pixels, *_, info = env.step(run.act(pixels))
+        np.testing.assert_allclose(env.unwrapped.state[:3], poses[-1], atol=1e-3)
+        assert info["is_success"] == (path["ending"].iloc[0] == "succeeded")
+
+
+@pytest.mark.parametrize("recurrent", [True, False])
+def test_the_weights_table_lists_the_survivors(recurrent):
+    run = build(network={"recurrent": recurrent})
+    weights = pd.DataFrame(run.final_tables()["weights"])
+    assert len(weights) == run.summary()["units"]
+    sizes = {"pixel": 64, "output": 3} | ({"wheel": 8, "context": 30} if recurrent else {})
+    assert (weights.groupby("layer")["index"].max() + 1).to_dict() == sizes
+    last = weights.iloc[-1]
+    assert last["weight"] == run.network.to_output[last["index"], last["hidden"]]
 
 
 def test_backpropagation_stops_at_the_first_pass():
