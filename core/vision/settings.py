@@ -1,6 +1,7 @@
 """The settings of a direct-vision run."""
 
-from typing import Annotated, Any, Literal
+import math
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -76,6 +77,16 @@ class VisionSettings(RunSettings):
         if given.get("env") == "vision-line":
             learner = {"noise": 0.8, **learner}
         return {**given, "learner": learner}
+
+    @model_validator(mode="after")
+    def _episodes_cover_the_phases(self) -> Self:
+        if "episodes" not in self.model_fields_set:
+            phases = [self.learner.give_up]
+            if self.learner.rule == "fil":
+                phases += [self.fil.j2_episodes, self.fil.j3_episodes]
+            tests = sum(max(math.ceil(phase / self.test.every), 1) for phase in phases)
+            object.__setattr__(self, "episodes", tests * self.test.every)  # Settings are frozen.
+        return self
 
     def unused(self) -> dict[str, str]:
         unused = {}

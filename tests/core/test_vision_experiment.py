@@ -99,6 +99,8 @@ def test_defaults_follow_the_rule_and_the_task():
     assert VisionSettings(learner={"rule": "backprop"}).learner.rate == 0.8
     assert VisionSettings(learner={"rule": "backprop", "rate": 0.3}).learner.rate == 0.3
     assert VisionSettings(env="vision-line").learner.noise < VisionSettings().learner.noise
+    assert VisionSettings(fil={"j2_episodes": 50_001}).episodes == 5000 + 50_020 + 1000
+    assert VisionSettings(episodes=7).episodes == 7
     assert "fil.beta" in VisionSettings(learner={"rule": "backprop"}).unused()
     with pytest.raises(ValidationError, match="learner"):
         VisionSettings(learner=3)
