@@ -4,7 +4,22 @@ from importlib import import_module
 from typing import Any
 
 # Sweeps and their workers import this package too, so a name's module loads only when it is used.
-_MODULES = {"load": "results", "Results": "results", "trained_experiment": "trained"}
+_NAMES = {
+    "comparisons": ["best_within", "compare_at", "paired_difference"],
+    "condense": ["write_condensed"],
+    "critical": ["distinctness", "states_of"],
+    "efficiency": ["fewest_units"],
+    "fronts": ["front", "front_groups", "hypervolume"],
+    "influence": ["importance"],
+    "policy": ["load_policy"],
+    "replay": ["write_replay"],
+    "report": ["write_report"],
+    "results": ["Group", "Results", "load"],
+    "statistics": ["estimate"],
+    "summaries": ["failures", "mean_curve", "reliability", "summary"],
+    "trained": ["trained_experiment"],
+}
+_MODULES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = list(_MODULES)
 
 

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from ..analysis import commands
 from . import ONE_THREAD
 
 app = typer.Typer(
@@ -87,6 +88,9 @@ def init(example: Annotated[str, typer.Argument(help="A wrong name lists them al
     print(
         f"Wrote {' and '.join(map(str, files))}. Next: critsweep run {files[0]} --out results/{files[0].stem}"
     )
+
+
+commands.add_to(app)
 
 
 def main() -> None:

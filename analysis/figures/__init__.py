@@ -1,0 +1,24 @@
+"""Each function returns a matplotlib figure: change it as you like, and `savefig` it as SVG, PNG or PDF."""
+
+from .curves import learning_curves, runs
+from .detection import rounds, surroundings, thresholds
+from .fronts import front, hypervolume, seeds
+from .settings import effects, importance, plane
+from .states import best_episodes, critical_states, parting
+
+__all__ = [
+    "best_episodes",
+    "critical_states",
+    "effects",
+    "front",
+    "hypervolume",
+    "importance",
+    "learning_curves",
+    "parting",
+    "plane",
+    "rounds",
+    "runs",
+    "seeds",
+    "surroundings",
+    "thresholds",
+]

@@ -1,0 +1,94 @@
+"""One HTML file that answers "how few units do I need?", and needs nothing else to open."""
+
+import io
+import re
+from collections import defaultdict
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+from markupsafe import Markup
+
+from .. import figures
+from ..results import Results, Role, Sweeps, load_all
+from . import listings
+from .points import page_data, point_name
+from .sections import SECTIONS
+from .sentences import Statement, statement
+from .story import Panel, Story
+
+
+class Report(NamedTuple):
+    path: Path
+    statements: dict[str, Statement]
+    """What it opens with, by sweep."""
+
+
+class _Drawn(NamedTuple):
+    name: str
+    title: str
+    caption: str
+    svg: Markup
+
+
+def _draw(panel: Panel, folder: Path | None, file_format: str) -> _Drawn:
+    figure, file = panel.draw(), io.StringIO()
+    name = re.sub(r"\W+", "-", panel.title.lower().replace("'", "")).strip("-")
+    figure.savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    if folder:
+        figure.savefig(folder / f"{name}.{file_format}", dpi=300)
+    # matplotlib has escaped the text in it.
+    return _Drawn(name, panel.title, panel.caption, Markup(file.getvalue()[file.getvalue().index("<svg") :]))
+
+
+def write_report(
+    sweeps: Sweeps,
+    out: str | PathLike[str] | None = None,
+    score: float | None = None,
+    share: float | None = None,
+    figures_folder: str | PathLike[str] | None = None,
+    figures_format: str = "svg",
+) -> Report:
+    """Write report.html in the first sweep's folder, or `out`. `score` and `share` are `fewest_units`'s."""
+    story = Story(load_all(sweeps), score, share)
+    statements = {answer.results.name: statement(story, answer) for answer in story.answers}
+    path = Path(out or story.sweeps[0].folder.path / "report.html")
+    folder = None if figures_folder is None else Path(figures_folder)
+    for each in filter(None, (path.parent, folder)):
+        each.mkdir(parents=True, exist_ok=True)
+    draw = partial(_draw, folder=folder, file_format=figures_format)
+
+    def link(results: Results, role: Role, trial: Any) -> str:
+        return point_name(story.sweeps.index(results), role, trial)
+
+    front = first_point = None
+    if featured := story.featured:
+        is_alone = len(story.sweeps) == len(featured.results.runs) == 1
+        target = None if is_alone else next(each.fewest.target for each in story.answers if each.group)
+        caption = "With five seeds or more, bars are 95% intervals. Point at any trial for its settings."
+        front = draw(
+            Panel("The front", caption, partial(figures.front, story.sweeps, target=target, link=link))
+        )
+        first_point = link(featured.results, featured.role, featured.trial)
+    sections = defaultdict(list)
+    for title, panels in SECTIONS:
+        for panel in panels(story):
+            sections[title].append(draw(panel))
+
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    page = templates.get_template("page.html").render(
+        statements=statements,
+        front=front,
+        sections=sections,
+        comparisons=listings.comparisons(story),
+        records=listings.records(story),
+        data=page_data(story.sweeps) | {"first": first_point},
+    )
+    path.write_text(page, encoding="utf-8")
+    return Report(path, statements)
