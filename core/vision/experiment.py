@@ -7,7 +7,7 @@ import numpy as np
 from ...envs.task import FAILED, SUCCEEDED, Floats
 from ...envs.vision import fork, tasks
 from ...envs.vision.layout import PIXELS
-from ...envs.vision.robot import START_DRAWS, Pixels
+from ...envs.vision.robot import MAX_STEPS, START_DRAWS, Pixels
 from ..episodes import ENDINGS
 from ..experiment import Arrays, Experiment, Outline, Rows, Tables
 from ..rounds import joined
@@ -53,7 +53,13 @@ class DirectVision(Experiment):
     @classmethod
     def outline(cls, settings: VisionSettings) -> Outline:
         weights = weight_count(settings.network.hidden, settings.network.recurrent)
-        return Outline(weights, memory_bytes=20 * weights, worst_score=0.0, score_label="success rate")
+        return Outline(
+            units=weights,
+            memory_bytes=20 * weights,  # Five copies at most, in single precision.
+            worst_score=0.0,
+            score_label="success rate",
+            longest_episode=MAX_STEPS,
+        )
 
     def advance(self, episodes: int) -> Tables:
         every, last = self.settings.test.every, self._episode + episodes
