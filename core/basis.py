@@ -10,6 +10,7 @@ from ..envs.compiled import inlined
 from ..envs.task import Floats
 from .lattice import Axis, Lattice, build_lattice, layout
 from .staircase import (
+    MOST_ENERGY,
     ONE,
     STAIR,
     Filled,
@@ -19,12 +20,10 @@ from .staircase import (
     measure,
     new_scratch,
     new_staircases,
+    weigh,
     wrapped,
 )
 from .vector import Indices, Singles
-
-# A cutoff of 0 stops here, far below float32's precision, so that no active unit's trace underflows to 0.
-_FINEST_CUTOFF = 1e-12
 
 
 class Basis(NamedTuple):
@@ -35,9 +34,8 @@ class Basis(NamedTuple):
     origins: Singles
     """Dimension by lattice, so that all boxes are tested at once."""
     box_count: Indices
-    cutoff: np.float32
+    cutoff_energy: np.float32
     peak_energies: Singles
-    masses: Singles
     scratch: Scratch
 
 
@@ -47,22 +45,21 @@ def build_basis(
     """A basis with no box placed yet, and room for the active units of two states."""
     grid, box = build_lattice(grid_axes), build_lattice(box_axes)
     grid_shape, box_shape = (layout(np.diff(each.first_knots).tolist()) for each in (grid, box))
+    columns = grid_shape.columns + max_boxes * box_shape.columns
     basis = Basis(
         grid=grid,
         box=box,
         origins=np.zeros((len(grid_axes), 1 + max_boxes), np.float32),
         box_count=np.zeros(1, np.uint32),
-        cutoff=float32(max(cutoff, _FINEST_CUTOFF)),
+        cutoff_energy=float32(-np.log2(max(cutoff, 2.0**-MOST_ENERGY))),
         peak_energies=np.zeros(1 + max_boxes, np.float32),
-        masses=np.zeros(1 + max_boxes, np.float32),
         scratch=new_scratch(
             len(grid_axes),
             knots=max(len(grid.centres), len(box.centres)),
-            entries=max(grid_shape.rows, grid_shape.columns, box_shape.rows, box_shape.columns),
+            entries=max(grid_shape.rows, box_shape.rows, columns),
         ),
     )
     stairs = grid_shape.rows // int(STAIR) + 1 + max_boxes * (box_shape.rows // int(STAIR) + 1)
-    columns = grid_shape.columns + max_boxes * box_shape.columns
     return basis, new_staircases(stairs, columns), new_staircases(stairs, columns)
 
 
@@ -99,16 +96,18 @@ def activate(basis: Basis, state: Floats, active: Staircases) -> Filled:
     least = energy = measure(grid, basis.origins[:, 0], state, scratch)
     if lattices > ONE:
         least = min(least, _screen_boxes(basis, state, lattices))
-    most = least - np.log2(basis.cutoff)
 
-    filled = Filled(uint64(0), uint64(0), float32(0), float32(0))
-    if energy <= most:
-        filled = append(grid, 0, np.exp2(least - energy), basis.cutoff, scratch, active, filled)
+    used = uint64(0), uint64(0)
+    if energy - least <= basis.cutoff_energy:
+        used = append(
+            grid, uint64(0), 0, energy - least, basis.cutoff_energy - (energy - least), scratch, active, used
+        )
     for index in range(ONE, lattices):
-        mass_before = filled.mass
-        if basis.peak_energies[index] <= most:
-            energy = measure(box, basis.origins[:, index], state, scratch)
+        if basis.peak_energies[index] - least <= basis.cutoff_energy:
+            peak = min(
+                max(measure(box, basis.origins[:, index], state, scratch) - least, float32(0)),
+                basis.cutoff_energy,
+            )
             first_slot = grid.slots + np.int64(index - ONE) * box.slots
-            filled = append(box, first_slot, np.exp2(least - energy), basis.cutoff, scratch, active, filled)
-        basis.masses[index] = filled.mass - mass_before
-    return filled
+            used = append(box, index, first_slot, peak, basis.cutoff_energy - peak, scratch, active, used)
+    return weigh(active, used, scratch)

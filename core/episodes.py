@@ -120,8 +120,8 @@ def _run(
                     episode.ending, episode.steps = DIVERGED, steps
                     return index + 1
                 episode.td_error += abs(error)
-                for box in range(basis.box_count[0]):
-                    memory.firing[box] += basis.masses[1 + box] / next_filled.mass
+                for stair in range(next_filled.stairs):
+                    memory.firing[there.spans[stair, 2]] += there.masses[stair] / next_filled.mass
                 if steps % VISIT_EVERY == visit_phase:
                     keep_visit(memory, path[steps - 1], error)
             else:
@@ -136,11 +136,15 @@ def _run(
     return len(episodes)
 
 
+_compiled: list[Callable[..., int]] = []
+
+
 def run_episodes(
     task: Task, episodes: NDArray[np.void], stage: Stage, network: Network, learner: Learner, memory: Memory
 ) -> NDArray[np.void]:
     """Fill in the episodes' outcomes, and return those that ran: all, unless one diverged."""
     arguments = episodes, stage, network, learner, memory
-    # Typed by its signature alone, a task is called through a pointer, and one cached loop serves all tasks.
-    compiled = _run.compile((_STEP, _RESET, *map(numba.typeof, arguments)))  # type: ignore[attr-defined]
-    return episodes[: compiled(task.step, task.reset or _keep_start, *arguments)]
+    if not _compiled:
+        # Typed by its signature alone, a task is called through a pointer, and one loop serves all tasks.
+        _compiled.append(_run.compile((_STEP, _RESET, *map(numba.typeof, arguments))))  # type: ignore[attr-defined]
+    return episodes[: _compiled[0](task.step, task.reset or _keep_start, *arguments)]

@@ -9,6 +9,9 @@ import numpy as np
 from ..envs.task import Floats
 from .vector import Indices, Singles
 
+MOST_SLOTS = 2**32
+
+_LINE, _PAGE = 2, 128  # units in a cache line, and in 4 KB
 _NEIGHBOURS = 3  # About so many knots of an axis are active at once.
 
 
@@ -27,11 +30,8 @@ class Layout(NamedTuple):
     row_axes: int
     rows: int
     columns: int
-    row_length: int
-
-    @property
-    def slots(self) -> int:
-        return self.rows * self.row_length
+    strides: list[int]
+    slots: int
 
 
 class Lattice(NamedTuple):
@@ -52,28 +52,34 @@ def cells(edges: Floats, width: float, period: float) -> Axis:
     return Axis((edges[:-1] + edges[1:]) / 2, width * np.diff(edges), period)
 
 
+def _padded(stride: int) -> int:
+    """A long stride as a prime number of cache lines, so that neighbouring units fall in different cache sets."""
+    if not _PAGE // 2 <= stride < MOST_SLOTS:
+        return stride
+    lines = -(-stride // _LINE)
+    while any(lines % divisor == 0 for divisor in range(2, math.isqrt(lines) + 1)):
+        lines += 1
+    return lines * _LINE
+
+
 def layout(counts: Sequence[int]) -> Layout:
     # The fewest entries are listed when both sides have equally many active. Longer rows make longer loops.
     active = [min(count, _NEIGHBOURS) for count in counts]
     row_axes = max(
         split for split in range(len(counts)) if math.prod(active[:split]) ** 2 <= math.prod(active)
     )
-    columns = math.prod(counts[row_axes:])
-    # Rows that lie a power of two apart would compete for the same few cache sets.
-    padding = 2 if columns % 32 == 0 else 0
-    return Layout(row_axes, math.prod(counts[:row_axes]), columns, columns + padding)
+    strides = [1]
+    for count in reversed(counts):
+        strides.insert(0, _padded(strides[0] * count))
+    return Layout(
+        row_axes, math.prod(counts[:row_axes]), math.prod(counts[row_axes:]), strides[1:], strides[0]
+    )
 
 
 def build_lattice(axes: Sequence[Axis]) -> Lattice:
     counts = [len(axis.centres) for axis in axes]
     shape = layout(counts)
-    strides = [
-        math.prod(counts[index + 1 : shape.row_axes]) * shape.row_length
-        if index < shape.row_axes
-        else math.prod(counts[index + 1 :])
-        for index in range(len(axes))
-    ]
-    offsets = [np.arange(count) * stride for count, stride in zip(counts, strides, strict=True)]
+    offsets = [np.arange(count) * stride for count, stride in zip(counts, shape.strides, strict=True)]
     return Lattice(
         first_knots=np.cumsum([0, *counts]).astype(np.uint32),
         centres=np.concatenate([axis.centres for axis in axes]).astype(np.float32),

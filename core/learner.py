@@ -10,7 +10,7 @@ from ..envs.task import FAILED, SUCCEEDED, Floats
 from .staircase import Filled, Staircases
 from .weights import Weights, add, fold, output, read
 
-_FOLD_BELOW = math.exp(-4)  # Any later, u and gain · ẽ would cancel in float32.
+_FOLD_BELOW = math.exp(-6)  # Any later, u and gain · ẽ would cancel in float32.
 
 
 class Rule(NamedTuple):

@@ -41,6 +41,7 @@ class Memory(NamedTuple):
     visit_errors: Floats
     critical_starts: Ring
     firing: Floats
+    """Σb since the last round: the grid's, then each box's."""
 
 
 def _paths(slots: int, length: int, state_size: int) -> Paths:
@@ -56,7 +57,7 @@ def new_memory(task: Task, agents: int, samples: int, tail_steps: int, max_boxes
         visits=Ring(np.zeros((VISITS, state_size)), np.zeros(1, np.int64)),
         visit_errors=np.zeros(VISITS),
         critical_starts=Ring(np.zeros((CRITICAL_STARTS, state_size)), np.zeros(1, np.int64)),
-        firing=np.zeros(max_boxes),
+        firing=np.zeros(1 + max_boxes),
     )
 
 

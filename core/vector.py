@@ -39,10 +39,9 @@ def zero_vectors(*shape: int) -> Singles:
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    # Adding the two indices one at a time lets a loop over the second keep the first in a register.
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     start = builder.bitcast(array.data, _LLVM_VECTOR.as_pointer())
-    return builder.gep(builder.gep(start, [arguments[1]]), [arguments[2]])
+    return builder.gep(start, [arguments[1]])
 
 
 def _shuffled(builder: Any, vector: Any, lanes: list[int]) -> Any:
@@ -50,23 +49,23 @@ def _shuffled(builder: Any, vector: Any, lanes: list[int]) -> Any:
 
 
 @intrinsic
-def load(_: Any, vectors: Any, first: Any, offset: Any) -> Any:
-    """vectors[first + offset]"""
+def load(_: Any, vectors: Any, index: Any) -> Any:
+    """vectors[index]"""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=4 * LANES)
 
-    return _VECTOR(vectors, types.uintp, types.uintp), generate
+    return _VECTOR(vectors, types.uintp), generate
 
 
 @intrinsic
-def store(_: Any, vectors: Any, first: Any, offset: Any, vector: Any) -> Any:
-    """vectors[first + offset] = vector"""
+def store(_: Any, vectors: Any, index: Any, vector: Any) -> Any:
+    """vectors[index] = vector"""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[3], _address(context, builder, signature, arguments), align=4 * LANES)
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4 * LANES)
 
-    return types.void(vectors, types.uintp, types.uintp, _VECTOR), generate
+    return types.void(vectors, types.uintp, _VECTOR), generate
 
 
 @intrinsic
@@ -106,13 +105,13 @@ def swap_halves(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def lane_is_zero(_: Any, vectors: Any, first: Any, offset: Any, lane: Any) -> Any:
-    """1 if vectors[first + offset, lane] is +0, else 0. It uses the integer units, which are idle."""
+def lane_is_zero(_: Any, vectors: Any, index: Any, lane: Any) -> Any:
+    """1 if vectors[index, lane] is +0, else 0. It uses the integer units, which are idle."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         word = ir.IntType(32)
         words = builder.bitcast(_address(context, builder, signature, arguments), word.as_pointer())
-        is_zero = builder.icmp_unsigned("==", builder.load(builder.gep(words, [arguments[3]])), word(0))
+        is_zero = builder.icmp_unsigned("==", builder.load(builder.gep(words, [arguments[2]])), word(0))
         return builder.zext(is_zero, context.get_value_type(types.uintp))
 
-    return types.uintp(vectors, types.uintp, types.uintp, types.uintp), generate
+    return types.uintp(vectors, types.uintp, types.uintp), generate

@@ -9,12 +9,12 @@ more than three actions has several such planes.
 from typing import NamedTuple
 
 import numpy as np
-from numpy import uint64
+from numpy import uint32, uint64
 from numpy.typing import NDArray
 
 from ..envs.compiled import inlined
 from ..envs.task import Floats
-from .staircase import ONE, STAIR, Filled, Staircases
+from .staircase import ONE, STAIR, Entries, Filled, Staircases
 from .vector import (
     LANES,
     Indices,
@@ -73,24 +73,30 @@ def _stair(values: NDArray[np.generic], stair: np.uint64) -> tuple[np.generic, .
 
 
 @inlined
+def _row_slots(rows: Entries, stair: np.uint64) -> tuple[np.uint32, ...]:
+    row0, row1, row2, row3 = _stair(rows, stair)
+    return uint32(row0), uint32(row1), uint32(row2), uint32(row3)
+
+
+@inlined
 def read(weights: Weights, active: Staircases, filled: Filled) -> None:
     """Sum over the active units, for `output`."""
-    rows, columns, spans = active
+    rows, row_factors, columns, column_factors, spans, _ = active
     for plane in range(uint64(len(weights.table))):
         table, total = weights.table[plane], splat(0)
         for stair in range(filled.stairs):
-            row0, row1, row2, row3 = _stair(rows.offsets, stair)
+            row0, row1, row2, row3 = _row_slots(rows, stair)
             sum0 = sum1 = sum2 = sum3 = splat(0)
             for column in range(uint64(spans[stair, 0]), uint64(spans[stair, 1])):
-                factor, offset = splat(columns.factors[column]), columns.offsets[column]
-                sum0 = multiply_add(factor, load(table, row0, offset), sum0)
-                sum1 = multiply_add(factor, load(table, row1, offset), sum1)
-                sum2 = multiply_add(factor, load(table, row2, offset), sum2)
-                sum3 = multiply_add(factor, load(table, row3, offset), sum3)
-            factor0, factor1, factor2, factor3 = _stair(rows.factors, stair)
+                factor, offset = splat(column_factors[column]), uint32(columns[column])
+                sum0 = multiply_add(factor, load(table, uint32(row0 + offset)), sum0)
+                sum1 = multiply_add(factor, load(table, uint32(row1 + offset)), sum1)
+                sum2 = multiply_add(factor, load(table, uint32(row2 + offset)), sum2)
+                sum3 = multiply_add(factor, load(table, uint32(row3 + offset)), sum3)
+            factor0, factor1, factor2, factor3 = _stair(row_factors, stair)
             total = multiply_add(splat(factor0), sum0, multiply_add(splat(factor1), sum1, total))
             total = multiply_add(splat(factor2), sum2, multiply_add(splat(factor3), sum3, total))
-        store(weights.sums, plane, 0, multiply(total, splat(1 / filled.mass)))
+        store(weights.sums, plane, multiply(total, splat(1 / filled.mass)))
 
 
 @inlined
@@ -104,18 +110,18 @@ def output(weights: Weights, index: int) -> float:
 
 @inlined
 def _add_to_unit(
-    table: Singles, row: np.uint32, offset: np.uint32, a: object, b: object, traced: Indices, count: np.uint64
+    table: Singles, slot: np.uint32, a: object, b: object, traced: Indices, count: np.uint64
 ) -> np.uint64:
-    traced[count] = row + offset
-    count += lane_is_zero(table, row, offset, TRACE)
-    store(table, row, offset, multiply_add(a, b, load(table, row, offset)))
+    traced[count] = slot
+    count += lane_is_zero(table, slot, TRACE)
+    store(table, slot, multiply_add(a, b, load(table, slot)))
     return count
 
 
 @inlined
 def add(weights: Weights, active: Staircases, filled: Filled, to_weights: Floats, to_traces: Floats) -> None:
     """Each output's weights gain to_weights · b, and its traces to_traces · b. The value's must be positive."""
-    rows, columns, spans = active
+    rows, row_factors, columns, column_factors, spans, _ = active
     traced, operands = weights.traced, weights.operands
     for plane in range(uint64(len(weights.table))):
         for lane in range(uint64(OUTPUTS_PER_PLANE)):
@@ -124,18 +130,18 @@ def add(weights: Weights, active: Staircases, filled: Filled, to_weights: Floats
             operands[0, lane] = to_weights[index] / filled.mass - weights.gains[index] * stored_trace
             operands[0, lane + uint64(TRACE)] = stored_trace
 
-        table, change, count = weights.table[plane], load(operands, 0, 0), weights.traced_count[0]
+        table, change, count = weights.table[plane], load(operands, 0), weights.traced_count[0]
         for stair in range(filled.stairs):
-            row0, row1, row2, row3 = _stair(rows.offsets, stair)
-            factor0, factor1, factor2, factor3 = _stair(rows.factors, stair)
+            row0, row1, row2, row3 = _row_slots(rows, stair)
+            factor0, factor1, factor2, factor3 = _stair(row_factors, stair)
             change0, change1 = multiply(splat(factor0), change), multiply(splat(factor1), change)
             change2, change3 = multiply(splat(factor2), change), multiply(splat(factor3), change)
             for column in range(uint64(spans[stair, 0]), uint64(spans[stair, 1])):
-                factor, offset = splat(columns.factors[column]), columns.offsets[column]
-                count = _add_to_unit(table, row0, offset, factor, change0, traced, count)
-                count = _add_to_unit(table, row1, offset, factor, change1, traced, count)
-                count = _add_to_unit(table, row2, offset, factor, change2, traced, count)
-                count = _add_to_unit(table, row3, offset, factor, change3, traced, count)
+                factor, offset = splat(column_factors[column]), uint32(columns[column])
+                count = _add_to_unit(table, uint32(row0 + offset), factor, change0, traced, count)
+                count = _add_to_unit(table, uint32(row1 + offset), factor, change1, traced, count)
+                count = _add_to_unit(table, uint32(row2 + offset), factor, change2, traced, count)
+                count = _add_to_unit(table, uint32(row3 + offset), factor, change3, traced, count)
         if plane == 0:
             weights.traced_count[0] = count
 
@@ -155,16 +161,15 @@ def fold(weights: Weights, least_trace: float) -> None:
             operands[2, lane], operands[2, TRACE + lane] = weights.gains[index], 0
             weights.decays[index], weights.gains[index] = 1, 0
 
-        table, gains = weights.table[plane], load(operands, 2, 0)
+        table, gains = weights.table[plane], load(operands, 2)
         for entry in range(weights.traced_count[0]):
             slot = traced[entry]
             keeps = uint64(weights.table[0, slot, TRACE] > least_stored)
-            unit = load(table, slot, 0)
+            unit = load(table, slot)
             store(
                 table,
                 slot,
-                0,
-                multiply_add(swap_halves(unit), gains, multiply(unit, load(operands, keeps, 0))),
+                multiply_add(swap_halves(unit), gains, multiply(unit, load(operands, keeps))),
             )
             if plane == 0:
                 weights.visited[slot], traced[kept] = True, slot

@@ -1,0 +1,80 @@
+"""The learner as the thesis states it, with every unit and every trace in plain NumPy arrays."""
+
+import itertools
+
+import numpy as np
+
+from critsweep.envs.task import FAILED, SUCCEEDED
+
+
+def lattice(lows, highs, counts, width):
+    spacings = (np.array(highs) - lows) / counts
+    axes = [
+        low + (np.arange(count) + 0.5) * spacing
+        for low, count, spacing in zip(lows, counts, spacings, strict=True)
+    ]
+    centres = np.array(list(itertools.product(*axes)))
+    return centres, np.tile(width * spacings, (len(centres), 1))
+
+
+class DenseLearner:
+    def __init__(self, settings):
+        self.settings, self.task = settings, settings.task
+        dimensions = self.task.dimensions
+        lows, highs = np.array([settings.grid.range_of(each) for each in dimensions]).T
+        counts = [settings.grid.count_of(each) for each in dimensions]
+        self.reach = (highs - lows) / counts * settings.boxes.size
+        self.periods = np.array([each.high - each.low if each.periodic else np.inf for each in dimensions])
+        self.centres, self.widths = lattice(lows, highs, counts, settings.grid.width)
+        self.weights = np.zeros((len(self.centres), 1 + len(self.task.action_ranges)))
+
+    def basis(self, state):
+        gaps = np.abs(state[: len(self.periods)] - self.centres) % self.periods
+        energies = ((np.minimum(gaps, self.periods - gaps) / self.widths) ** 2).sum(axis=1) / 2
+        activations = np.exp(energies.min() - energies)
+        return activations / activations.sum()
+
+    def add_box(self, centre):
+        boxes = self.settings.boxes
+        counts = [boxes.count_of(each) for each in self.task.dimensions]
+        centres, widths = lattice(centre - self.reach, centre + self.reach, counts, self.settings.grid.width)
+        weights = np.array([self.basis(each) @ self.weights for each in centres]) * boxes.keep_shape
+        self.centres, self.widths = np.vstack([self.centres, centres]), np.vstack([self.widths, widths])
+        self.weights = np.vstack([self.weights, weights])
+
+    def episode(self, seed, sigma):
+        """Train for one episode, and return its steps and score."""
+        task, rule, dt = self.task, self.settings.learner, self.task.dt
+        low, high = np.array(task.action_ranges).T
+        random = np.random.RandomState(seed)  # numba's generator draws the same numbers.
+        random.randint(64)  # The kernel's first draw decides which visits it remembers.
+        state = task.blank_state()
+        if task.reset:
+            task.reset(state)
+        v, w = self.weights[:, 0], self.weights[:, 1:]
+        trace, actor_trace, score = np.zeros_like(v), np.zeros_like(w), 0.0
+
+        for step in range(task.max_steps):
+            b = self.basis(state)
+            if step % round(rule.noise_hold / dt) == 0:
+                noise = sigma * random.standard_normal(len(low))
+            action = (low + high) / 2 + (high - low) / 2 * np.tanh(rule.slope * (b @ w + noise))
+            share = b / (b @ b) if rule.normalise else b
+            trace = (1 - dt / rule.kappa) * trace + share * dt
+            actor_trace = (1 - dt / rule.kappa) * actor_trace + np.outer(share, noise) * dt / rule.kappa
+
+            reward, gain, event = task.step(state, action)
+            score += gain
+            value, next_value = b @ v, self.basis(state) @ v
+            stopped = event in (FAILED, SUCCEEDED)
+            if not rule.actor_learns_from_end and (stopped or step == task.max_steps - 1):
+                v += rule.alpha * trace * (rule.tau * reward - next_value)
+                break
+            delta = reward - next_value / rule.tau + (next_value - value) / dt
+            if stopped:
+                delta = (rule.tau * reward - value) / dt
+            v += rule.alpha * delta * trace * dt
+            w += rule.beta * delta * dt * (actor_trace if rule.actor_trace else np.outer(share, noise))
+            if stopped:
+                break
+        return step + 1, score
