@@ -25,12 +25,14 @@ class InlinePool(Pool):
     def __init__(self) -> None:
         self._trainer = Trainer()
         self._orders: list[Order] = []
+        self._reserved = False
 
     def largest_run_bytes(self) -> float:
         return memory.largest_run_bytes()
 
     def reserve(self, run_id: str, memory_bytes: int) -> bool:
-        return True
+        free, self._reserved = not self._reserved, True
+        return free
 
     def send(self, order: Order) -> None:
         self._orders.append(order)
@@ -39,7 +41,7 @@ class InlinePool(Pool):
         return [self._trainer.carry_out(self._orders.pop())]
 
     def release(self, run_id: str) -> None:
-        pass
+        self._reserved = False
 
 
 class LocalPool(Pool):
