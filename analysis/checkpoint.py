@@ -24,9 +24,9 @@ class Position(BaseModel, ser_json_inf_nan="constants"):
     """Its summary, if it has ended or stands at a rung of early stopping."""
 
 
-def pack(experiment: Experiment, position: Position) -> bytes:
+def pack(saved: Arrays, position: Position) -> bytes:
     file = io.BytesIO()
-    arrays: Arrays = {**experiment.save(), _POSITION: np.array(position.model_dump_json())}
+    arrays: Arrays = {**saved, _POSITION: np.array(position.model_dump_json())}
     np.savez(file, allow_pickle=False, **arrays)
     return file.getvalue()
 

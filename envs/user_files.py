@@ -15,12 +15,24 @@ from .errors import BadInputError
 from .user_sources import afresh, helpers
 
 _base_folder = Path()
+_frozen: dict[str, tuple[Path, str]] | None = None
 
 
 def look_first_in(folder: Path) -> None:
     """Resolve relative files against this folder, the sweep file's, before the working one."""
     global _base_folder
     _base_folder = folder
+
+
+@contextmanager
+def frozen(versions: dict[str, tuple[Path, str]]) -> Iterator[None]:
+    """Keep to the version of each file that is noted there, or else first seen, whatever is edited meanwhile."""
+    global _frozen
+    outer, _frozen = _frozen, versions
+    try:
+        yield
+    finally:
+        _frozen = outer
 
 
 def is_reference(value: object) -> bool:
@@ -40,15 +52,22 @@ def locate(reference: str) -> Path:
 
 def digest(reference: str) -> str:
     """It changes with the text of the file, or of a module beside it that it imports."""
-    path = locate(reference)
-    texts = (file.read_bytes() for file in (path, *helpers(path).values()))
-    return hashlib.sha256(b"\0".join(texts)).hexdigest()[:16]
+    return _version(reference)[1]
+
+
+def _version(reference: str) -> tuple[Path, str]:
+    versions = {} if _frozen is None else _frozen
+    if reference not in versions:
+        path = locate(reference)
+        texts = (file.read_bytes() for file in (path, *helpers(path).values()))
+        versions[reference] = path, hashlib.sha256(b"\0".join(texts)).hexdigest()[:16]
+    return versions[reference]
 
 
 def load(reference: str) -> Any:
     """The named object. The file runs once in a process, and again after an edit."""
-    path, name = locate(reference), reference.rpartition(":")[2]
-    names = vars(_run(path, digest(reference)))
+    (path, text_digest), name = _version(reference), reference.rpartition(":")[2]
+    names = vars(_run(path, text_digest))
     if name not in names:
         nearest = difflib.get_close_matches(name, names, n=1)
         raise BadInputError(

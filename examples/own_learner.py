@@ -3,8 +3,9 @@
 import json
 
 import numpy as np
-from critsweep.core.experiment import Arrays, Experiment, Outline, RunSettings, Tables
 from pydantic import PositiveFloat, PositiveInt
+
+from critsweep.core.experiment import Arrays, Experiment, Outline, RunSettings, Tables
 
 STEPS = 10
 STARTS = np.linspace(-1, 1, 25)

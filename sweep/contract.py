@@ -1,12 +1,20 @@
 """Calls to an experiment, with checks that it keeps its side of the contract."""
 
+import inspect
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..core.experiment import Experiment, Rows, Tables
+from ..analysis import checkpoint
+from ..analysis.checkpoint import Position
+from ..core.experiment import Experiment, Outline, Rows, RunSettings, Tables
+from ..envs import user_files
+from ..envs.errors import BadInputError
 
 _OUR_NAMES = {"runs", "trials", "rungs", "networks"}
 
@@ -15,6 +23,45 @@ class ContractError(Exception):
     def __init__(self, method: str, expectation: str) -> None:
         super().__init__(f"`{method}` {expectation}")
         self.method = method
+
+
+@contextmanager
+def explained(kind: type[Experiment], settings: Mapping[str, Any]) -> Iterator[None]:
+    """Turn what goes wrong in a user's code into bad input that names the line."""
+    named = next(filter(user_files.is_reference, (settings.get("experiment"), settings.get("env"))), None)
+    with user_files.blamed_on(user_files.locate(named) if named else Path(inspect.getfile(kind))):
+        try:
+            yield
+        except ContractError as error:
+            culprit = getattr(kind, error.method) if error.method in dir(Experiment) else kind
+            lines, first = inspect.getsourcelines(culprit)
+            line = first + next(
+                number for number, text in enumerate(lines) if not text.lstrip().startswith("@")
+            )
+            raise BadInputError(f"{inspect.getfile(culprit)}, line {line}: {error}.") from None
+
+
+def check_class(kind: type[Experiment]) -> None:
+    if kind.__abstractmethods__:
+        raise ContractError(kind.__name__, f"should define {', '.join(sorted(kind.__abstractmethods__))}")
+    if not (isinstance(kind.Settings, type) and issubclass(kind.Settings, RunSettings)):
+        raise ContractError(kind.__name__, "should have a subclass of RunSettings as its Settings")
+
+
+def outline(kind: type[Experiment], settings: RunSettings) -> Outline:
+    found = kind.outline(settings)
+    if not isinstance(found, Outline) or not all(
+        isinstance(each, Real) and abs(each) < math.inf for each in found[:3]
+    ):
+        raise ContractError("outline", f"should return an Outline of finite numbers, not {found!r}")
+    return found
+
+
+def save(experiment: Experiment, position: Position) -> bytes:
+    saved = experiment.save()
+    if not isinstance(saved, Mapping) or any(np.asarray(each).dtype.hasobject for each in saved.values()):
+        raise ContractError("save", "should return arrays of numbers or text, by name")
+    return checkpoint.pack(saved, position)
 
 
 def advance(experiment: Experiment, episodes: int) -> Tables:

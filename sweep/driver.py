@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from ..analysis.folder import Progress
+from ..envs import user_files
 from ..envs.errors import BadInputError, EveryRunFailedError
 from . import memory
 from .agenda import Agenda
@@ -49,6 +50,7 @@ def drive(
 ) -> Progress:
     inheritance = find_inheritance(plan, out, resumption)
     with ExitStack() as stack:
+        stack.enter_context(user_files.frozen({}))
         store = stack.enter_context(open_store(out, plan, resumption))
         pool = stack.enter_context(closing(start_pool()))
         if inheritance:

@@ -26,10 +26,7 @@ def free_bytes() -> int:
 
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    quotas, periods = _group_values("cpu", "cpu.cfs_quota_us"), _group_values("cpu", "cpu.cfs_period_us")
-    shares = _group_values("", "cpu.max") + [
-        quota + period for quota, period in zip(quotas, periods, strict=False)
-    ]
+    shares = _group_values("", "cpu.max") + _group_values("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")
     return min([cores, *(math.ceil(int(quota) / int(period)) for quota, period in shares)])
 
 
@@ -37,10 +34,10 @@ def size_text(size: float) -> str:
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
 
 
-def _group_values(controller: str, name: str) -> list[list[str]]:
+def _group_values(controller: str, *names: str) -> list[list[str]]:
     """The limits set on our control group and those above it. Version 2 has no controller's name."""
-    files = (folder / name for folder in _group_folders(controller))
-    values = (file.read_text().split() for file in files if file.exists())
+    folders = (folder for folder in _group_folders(controller) if (folder / names[0]).exists())
+    values = ([word for name in names for word in (folder / name).read_text().split()] for folder in folders)
     return [words for words in values if words[0].isdigit()]
 
 

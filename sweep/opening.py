@@ -10,7 +10,6 @@ from filelock import FileLock, Timeout
 
 from ..analysis.dotted import flatten
 from ..analysis.folder import Folder, Manifest
-from ..envs import user_files
 from ..envs.errors import BadInputError
 from . import provenance
 from .parts import TEMPORARY_SUFFIX, replacing
@@ -45,9 +44,9 @@ def open_store(path: Path, plan: Plan, resumption: Resumption) -> Iterator[Store
 
 
 def check_same_code(stored: Manifest, manifest: Manifest, path: Path) -> None:
-    if changed := [name for name, digest in manifest.code.items() if stored.code.get(name, digest) != digest]:
+    if changed := provenance.changed_code(stored.code, manifest.code):
         raise BadInputError(
-            f"The code of {' and '.join(changed)} has changed since the results in {path} were made. "
+            f"The code of {changed} has changed since the results in {path} were made. "
             "Use a new folder, or --allow-changed-code if the change leaves them valid."
         )
 
@@ -77,12 +76,6 @@ def _claim(folder: Folder) -> Iterator[None]:
 
 
 def manifest_of(plan: Plan) -> Manifest:
-    references = [value for value in plan.base.values.values() if user_files.is_reference(value)]
-    code = {reference: user_files.digest(reference) for reference in references}
-    if "experiment" not in plan.given:
-        from ..envs.compiled import source_hash  # It imports numba, which a user's learner may not need.
-
-        code["critsweep"] = source_hash()
     return Manifest(
         command=plan.command,
         settings=plan.base.values,
@@ -92,7 +85,7 @@ def manifest_of(plan: Plan) -> Manifest:
         worst_score=plan.base.outline.worst_score,
         state_labels=plan.base.outline.state_labels,
         base_folder=str(plan.base_folder),
-        code=code,
+        code=provenance.code(plan.base.values),
         versions=provenance.versions(),
         machine=provenance.machine(),
     )

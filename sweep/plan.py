@@ -149,7 +149,8 @@ def _check_objectives(plan: Plan, examples: list[Setting]) -> None:
     columns += [
         setting_column(path) for path, value in plan.base.values.items() if type(value) in (int, float)
     ]
-    columns += rehearse(examples, figures_wanted=not plan.sweep.objectives.keys() <= set(columns))
+    if any(map(user_files.is_reference, plan.base.values.values())) or plan.sweep.objectives.keys() - columns:
+        columns += rehearse(examples)
     if unknown := plan.sweep.objectives.keys() - columns:
         raise unknown_key(min(unknown), columns, "sweep.objectives.")
     if plan.sweep.early_stopping and plan.sweep.objectives.get("score") != "max":

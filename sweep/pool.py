@@ -44,6 +44,8 @@ class Report:
     error: str | None
     busy_seconds: float
     cpu: str
+    code: dict[str, str]
+    """The digests of the code that the worker runs."""
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,35 @@ import functools
 import hashlib
 import platform
 import re
+from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
+
+from ..envs import user_files
 
 _LIBRARIES = ("critsweep", "numba", "numpy", "optuna", "pyarrow")
 
 
 def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+
+
+def code(settings: Mapping[str, Any]) -> dict[str, str]:
+    """A digest of each piece of code that runs of these settings depend on."""
+    digests = {
+        value: user_files.digest(value) for value in settings.values() if user_files.is_reference(value)
+    }
+    if "experiment" not in settings:
+        from ..envs.compiled import source_hash  # It imports numba, which a user's learner may not need.
+
+        digests["critsweep"] = source_hash()
+    return digests
+
+
+def changed_code(before: Mapping[str, str], now: Mapping[str, str]) -> str:
+    """Their names, or nothing."""
+    return " and ".join(name for name, digest in now.items() if before.get(name, digest) != digest)
 
 
 def machine() -> dict[str, str]:

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..analysis.folder import Progress
+from ..envs.errors import BadInputError
+from . import provenance
 from .agenda import Agenda
 from .contract import ContractError
 from .memory import size_text
@@ -38,6 +40,8 @@ class Scheduler:
         self._agenda, self._pool, self._store, self._show = agenda, pool, store, show
         self._sweep = agenda.plan.sweep
         self._meter = Meter(agenda, pool, store.folder.progress())
+        self._code = store.folder.manifest().code
+        self._refusal: BadInputError | None = None
         self._placed: dict[str, _Placement] = {}
         self._crashes: Counter[str] = Counter()
         self._kills: Counter[str] = Counter()
@@ -57,6 +61,8 @@ class Scheduler:
         self._store.commit()
         progress = self._meter.read("interrupted" if self.stop.is_set() else "finished", [])
         self._store.write_progress(progress)
+        if self._refusal:
+            raise self._refusal
         return progress
 
     @property
@@ -99,6 +105,14 @@ class Scheduler:
 
     def _take_report(self, placement: _Placement, report: Report) -> None:
         run, error = placement.run, report.error
+        if changed := provenance.changed_code(self._code, report.code):
+            self._release(run)
+            self.stop.set()
+            self._refusal = BadInputError(
+                f"A worker found another version of {changed} than the sweep began with, so the sweep has "
+                "stopped. Give every worker the same code, and the same command goes on from here."
+            )
+            return
         run.position, run.cpu = report.position, report.cpu
         self._meter.note(report)
         if report.checkpoint:

@@ -5,11 +5,14 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from types import NoneType
 from typing import Any
 
 from ..analysis.dotted import flatten
 from ..analysis.trained import experiment_class
 from ..core.experiment import Experiment, Outline, RunSettings
+from ..envs.errors import BadInputError
+from . import contract
 from .memory import PROCESS_BYTES
 from .reader import overlap
 from .sweep_settings import SweepSettings
@@ -20,14 +23,11 @@ from .validation import known_paths, types_at, unknown_key, validate
 class Setting:
     kind: type[Experiment]
     model: RunSettings
+    outline: Outline
     values: dict[str, Any]
     """Every setting by dotted path, defaults included."""
     named_by_length: bool
     """Whether `episodes` is part of a run's identity. Usually not, so that an extended run keeps its id."""
-
-    @cached_property
-    def outline(self) -> Outline:
-        return self.kind.outline(self.model)
 
     @property
     def memory_bytes(self) -> int:
@@ -54,12 +54,24 @@ def resolve(given: Mapping[str, Any], changes: Mapping[str, Any], named_by_lengt
     merged |= changes
     kind = experiment_class(merged)
     own = {path: value for path, value in merged.items() if path != "experiment"}
-    for path in own:
-        if not types_at(kind.Settings, path):
-            sweep_keys = [f"sweep.{key}" for key in known_paths(SweepSettings)]
-            raise unknown_key(path, [*known_paths(kind.Settings), "experiment", *sweep_keys])
-    model = validate(kind.Settings, own)
+    with contract.explained(kind, merged):
+        contract.check_class(kind)
+        for path, value in own.items():
+            _check_key(kind.Settings, path, value)
+        model = validate(kind.Settings, own)
+        outline = contract.outline(kind, model)
     values = flatten(model.model_dump(mode="json"))
     if "experiment" in merged:
         values = {"experiment": merged["experiment"]} | values
-    return Setting(kind, model, values, named_by_length)
+    return Setting(kind, model, outline, values, named_by_length)
+
+
+def _check_key(model: type[RunSettings], path: str, value: Any) -> None:
+    """Catch what was meant for the `sweep` section, of which the experiment's settings know nothing."""
+    group, _, end = path.rpartition(".")
+    searched = path if isinstance(value, list) else group if end in ("low", "high") else ""
+    if (types := types_at(model, searched)) and types <= {bool, int, float, str, NoneType}:
+        raise BadInputError(f"{searched} takes one value. A list or a range belongs under sweep.space.")
+    if not types_at(model, path):
+        sweep_keys = [f"sweep.{key}" for key in known_paths(SweepSettings)]
+        raise unknown_key(path, [*known_paths(model), "experiment", *sweep_keys])

@@ -12,10 +12,11 @@ from ..analysis import checkpoint
 from ..analysis.checkpoint import Position
 from ..analysis.trained import build, experiment_class
 from ..core.experiment import Experiment, Tables
-from .contract import advance, checked_tables, joined, row_count, summarise
+from ..envs import user_files
+from . import provenance
+from .contract import advance, checked_tables, joined, row_count, save, summarise
 from .cpu_clock import CpuClock
 from .pool import Assignment, Order, Report
-from .provenance import cpu_kind
 
 _BATCH_SECONDS = 0.2
 
@@ -23,26 +24,38 @@ _BATCH_SECONDS = 0.2
 class Trainer:
     def __init__(self) -> None:
         self._stretch: _Stretch | None = None
+        self._user_files: dict[str, tuple[Path, str]] = {}
 
     def carry_out(self, order: Order) -> Report:
         started, batches = time.monotonic(), list[Tables]()
-        tables, saved, error = Tables(), None, None
+        code, tables, saved, error = {}, Tables(), None, None
         self._stretch = stretch = _Stretch(order.assignment) if order.assignment else self._stretch
         assert stretch is not None
         try:
-            try:
-                stretch.train(started + order.seconds, batches)
-                if stretch.arrived:
-                    stretch.sum_up(batches)
-            finally:
-                tables = joined(batches)
-            saved = stretch.save(order.save)
+            with user_files.frozen(self._user_files):
+                code = provenance.code(stretch.assignment.settings)
+                try:
+                    stretch.train(started + order.seconds, batches)
+                    if stretch.arrived:
+                        stretch.sum_up(batches)
+                finally:
+                    tables = joined(batches)
+                saved = stretch.save(order.save)
         except (Exception, SystemExit) as raised:
             error = _describe(raised)
         if error or stretch.arrived:
             self._stretch = None
-        position, busy = stretch.position.model_copy(deep=True), time.monotonic() - started
-        return Report(order.run_id, position, tables, saved, stretch.arrived, error, busy, cpu_kind())
+        return Report(
+            run_id=order.run_id,
+            position=stretch.position.model_copy(deep=True),
+            tables=tables,
+            checkpoint=saved,
+            arrived=stretch.arrived,
+            error=error,
+            busy_seconds=time.monotonic() - started,
+            cpu=provenance.cpu_kind(),
+            code=code,
+        )
 
 
 class _Stretch:
@@ -115,7 +128,7 @@ class _Stretch:
         if not (self.assignment.keep_network if self._ended else asked or self.arrived):
             return None
         rows = self._rows_to_keep or self.position.rows
-        return checkpoint.pack(self._experiment, self.position.model_copy(update={"rows": rows}))
+        return save(self._experiment, self.position.model_copy(update={"rows": rows}))
 
     def _add(self, tables: Tables, batches: list[Tables]) -> None:
         batches.append(tables)

@@ -41,7 +41,9 @@ def test_the_own_learner_example_runs_beside_a_users_own_modules(tmp_path, comma
     for name in ("analysis.py", "envs.py", "core.py", "queue.py"):
         (tmp_path / name).write_text("raise SystemExit('the wrong module')")
     assert command("init", "own-learner")[0] == 0
-    status, printed = command("run", "own-learner.yaml", "sweep.trials=3", "episodes=20", "--out=out", "--workers=1")
+    status, printed = command(
+        "run", "own-learner.yaml", "sweep.trials=3", "episodes=20", "--out=out", "--workers=1"
+    )
     assert status == 0
     assert "on 5 hold-out seeds" in printed
     assert "\x1b" not in printed
@@ -64,7 +66,9 @@ def test_the_default_example_is_valid(command):
 
 
 def test_a_dry_run_gives_the_costs_and_writes_nothing(tmp_path, command):
-    status, printed = command("run", write_sweep_file(tmp_path), "bytes_per_unit=1e7", "--dry-run", "--out=out")
+    status, printed = command(
+        "run", write_sweep_file(tmp_path), "bytes_per_unit=1e7", "--dry-run", "--out=out"
+    )
     assert status == 0
     for expected in ("16 trials × 2 seeds", "2 to 12", "320 MB to 420 MB", "CPU hours"):
         assert expected in printed
@@ -73,7 +77,13 @@ def test_a_dry_run_gives_the_costs_and_writes_nothing(tmp_path, command):
 
 @pytest.mark.parametrize(
     "arguments",
-    [["missing.yaml"], ["episodes=0"], ["--workers=0"], ["--backend=slurm"], ["--backend=local", "--address=auto"]],
+    [
+        ["missing.yaml"],
+        ["episodes=0"],
+        ["--workers=0"],
+        ["--backend=slurm"],
+        ["--backend=local", "--address=auto"],
+    ],
 )
 def test_bad_input_exits_with_2_before_any_work(command, arguments):
     status, printed = command("run", f"experiment={TOY}", *arguments, "--out=out")
@@ -106,7 +116,7 @@ def test_a_full_disk_exits_with_1_and_says_how_to_go_on(command, monkeypatch):
         ('{"score": self.play', '{"reward": self.play', "def summary", "with score and units"),
         ("self.random.bit_generator.state = ", "", "def restore", "random state included"),
         ('{"weights": self.weights,', '{"weights": {},', "def save", "arrays of numbers or text"),
-        ("def restore", "def load", "class Climber(", "restore"),
+        ("def restore", "def load", "class Climber(", "should define restore"),
         ("return Outline(", "return dict(", "def outline", "should return an Outline"),
         ("100 * settings.centres", "100 * settings.centers", "settings.centers", "AttributeError"),
         ("Settings = ClimberSettings", "Settings = dict", "class Climber(", "subclass of RunSettings"),

@@ -32,7 +32,9 @@ def plan_of(*sources):
 
 
 def meaning(tmp_path, content):
-    (file := tmp_path / "mon balayage é.yaml").write_bytes(content if isinstance(content, bytes) else content.encode())
+    (file := tmp_path / "mon balayage é.yaml").write_bytes(
+        content if isinstance(content, bytes) else content.encode()
+    )
     plan = plan_of(file)
     return plan.base.run_id(0), plan.base.values, plan.sweep
 
@@ -55,13 +57,19 @@ def meaning(tmp_path, content):
 )
 def test_a_file_as_people_save_it_means_what_it_says(tmp_path, saved):
     assert meaning(tmp_path, saved) == meaning(tmp_path, CLEAN)
-    assert meaning(tmp_path, saved)[1].items() >= {"episodes": 200_000, "noise": 0.001, "fault.above": 0.25}.items()
+    assert (
+        meaning(tmp_path, saved)[1].items()
+        >= {"episodes": 200_000, "noise": 0.001, "fault.above": 0.25}.items()
+    )
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CLEAN + "noise: 2\n", 'line 10, column 1: while constructing a mapping, found duplicate key "noise"'),
+        (
+            CLEAN + "noise: 2\n",
+            'line 10, column 1: while constructing a mapping, found duplicate key "noise"',
+        ),
         (CLEAN + "fault.above: 2\n", "fault.above is given twice"),
         (CLEAN.replace("  above", "\tabove"), "line 5"),
         (CLEAN.encode("latin-1"), "saved as UTF-8"),
@@ -89,7 +97,7 @@ def test_a_broken_file_is_refused_with_its_cause(tmp_path, content, message):
         ("swep.trials=5", "Did you mean sweep.trials?"),
         ("sweep.trails=5", "Did you mean sweep.trials?"),
         ("sweep.space.nosie=[1, 2]", "Did you mean sweep.space.noise?"),
-        ("sweep.space.x.lgo=true", "Did you mean sweep.space.x.log?"),
+        ("sweep.space.x.logg=true", "Did you mean sweep.space.x.log?"),
         ("sweep.objectives.scroe=max", "Did you mean sweep.objectives.score?"),
         ("sweep.objectives.score=up", "should be 'max' or 'min'"),
         ("sweep.baseline.sise=3", "In sweep.baseline: Unknown key sise"),
@@ -130,7 +138,10 @@ def test_bad_input_names_the_key_and_what_is_allowed(override, message):
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
-        (["boxes.placement=critical", "sweep.space.boxes.mu_critical={low: 5, high: 7}"], "no divergence exceeds"),
+        (
+            ["boxes.placement=critical", "sweep.space.boxes.mu_critical={low: 5, high: 7}"],
+            "no divergence exceeds",
+        ),
         (["boxes.placement=critical", "boxes.lm=2", "boxes.ld=1"], "must fit in boxes.ld"),
         (["boxes.placement=none", "sweep.space.boxes.size=[1, 2]"], "boxes.placement is none"),
         (["grid.postions=3"], "Did you mean grid.positions?"),
@@ -154,7 +165,9 @@ valid = st.fixed_dictionaries(
         "noise": finite,
         "size": st.integers(1, 10**12),
         "flag": st.booleans(),
-        "fault": st.fixed_dictionaries({"above": finite}, optional={"kind": st.sampled_from(["none", "raise"])}),
+        "fault": st.fixed_dictionaries(
+            {"above": finite}, optional={"kind": st.sampled_from(["none", "raise"])}
+        ),
     },
 )
 
@@ -175,11 +188,18 @@ keys = ["x", "size", "fault", "above", "extras", "sweep", "space", "low", "high"
 keys += ["baseline", "objectives", "trials", "seed", "experiment", "score", ""]
 paths = st.lists(st.sampled_from(keys), min_size=1, max_size=3).map(".".join)
 scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5)
-documents = st.recursive(scalars, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(paths, inner, max_size=3), max_leaves=5)
+documents = st.recursive(
+    scalars,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(paths, inner, max_size=3),
+    max_leaves=5,
+)
 
 
 @settings(quick, max_examples=400)
-@given(st.sampled_from(["", "sweep.", "sweep.space.", "sweep.baseline."]), st.dictionaries(paths, documents, min_size=1, max_size=2))
+@given(
+    st.sampled_from(["", "sweep.", "sweep.space.", "sweep.baseline."]),
+    st.dictionaries(paths, documents, min_size=1, max_size=2),
+)
 def test_any_mapping_is_read_or_refused_as_bad_input(group, document):
     try:
         plan = plan_of(SWEEP, {group + path: value for path, value in document.items()})

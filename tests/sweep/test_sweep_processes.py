@@ -39,7 +39,9 @@ def launch(tmp_path):
     drivers = []
 
     def start_sweep(*arguments):
-        drivers.append(start("run", write_sweep_file(tmp_path), *arguments, "--workers=2", "--out", tmp_path / "out"))
+        drivers.append(
+            start("run", write_sweep_file(tmp_path), *arguments, "--workers=2", "--out", tmp_path / "out")
+        )
         return drivers[-1]
 
     yield start_sweep
@@ -50,7 +52,11 @@ def launch(tmp_path):
 
 @pytest.mark.parametrize(
     ("number", "backend"),
-    [(signal.SIGINT, "local"), (signal.SIGTERM, "local"), pytest.param(signal.SIGINT, "ray", marks=pytest.mark.slow)],
+    [
+        (signal.SIGINT, "local"),
+        (signal.SIGTERM, "local"),
+        pytest.param(signal.SIGINT, "ray", marks=pytest.mark.slow),
+    ],
 )
 def test_a_signal_saves_every_run_and_exits_with_130(tmp_path, launch, number, backend):
     driver, folder = launch(*ENDLESS, f"--backend={backend}"), Folder(tmp_path / "out")
@@ -81,18 +87,19 @@ def test_a_second_driver_is_refused_and_no_worker_outlives_the_first(tmp_path, l
 @pytest.mark.parametrize("kills", [4, pytest.param(50, marks=pytest.mark.slow)])
 def test_random_kills_leave_the_tables_of_an_undisturbed_sweep(tmp_path, launch, kills):
     arguments = ["sweep.early_stopping=true", "fault.kind=diverge", "fault.above=0.8", "sweep.retries=0"]
-    arguments += [f"sweep.trials={4 * kills}", "episodes=32", "pause=0.008", "sweep.checkpoint_seconds=0.05"]
+    arguments += [f"sweep.trials={3 * kills + 10}", "episodes=32", "pause=0.01", "sweep.checkpoint_seconds=0.05"]
     draws, folder = random.Random(kills), Folder(tmp_path / "out")
     driver = launch(*arguments)
-    for victim in draws.sample(["driver", "worker"] * (kills // 2), kills):
-        wait_until(psutil.Process(driver.pid).children)
-        time.sleep(draws.uniform(0, 1.5))
+    for number, victim in enumerate(draws.sample(["driver", "worker"] * (kills // 2), kills)):
+        # Paced by the sweep, so that the kills are spread over it on a machine of any speed.
+        wait_until(lambda goal=3 * number: (now := folder.progress()) and now.trials_done >= goal)
+        time.sleep(draws.uniform(0, 0.6))
         assert driver.poll() is None
         if victim == "worker":
             draws.choice(wait_until(psutil.Process(driver.pid).children)).kill()
         else:
             driver.kill()
-            driver.wait()
+            driver.communicate()
             driver = launch(*arguments)
     assert driver.wait() == 0
     with pytest.MonkeyPatch.context() as patch:

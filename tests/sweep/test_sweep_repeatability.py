@@ -50,7 +50,9 @@ def test_more_seeds_are_added_to_the_same_trials(tmp_path):
     after = sweep(tmp_path, "sweep.holdout_seeds=0", pool=(pool := ShuffledPool()))
     assert after["trials"].x.equals(before["trials"].x)
     assert [each.settings["seed"] for each in pool.assignments] == [1] * 16
-    assert after["trials"].score.tolist() == pytest.approx(after["runs"].groupby("trial").score.mean().tolist())
+    assert after["trials"].score.tolist() == pytest.approx(
+        after["runs"].groupby("trial").score.mean().tolist()
+    )
 
 
 def test_a_finished_sweep_trains_nothing_and_keeps_its_networks(folder, undisturbed):

@@ -56,8 +56,12 @@ def test_no_setting_is_tried_twice_and_an_exhausted_space_ends_the_sweep(tmp_pat
     space = {"shape": ["flat", "curved"], "curve": {"low": 0.1, "high": 0.3, "step": 0.1}}
     space |= {"size": {"low": 2, "high": 4}, "most_size": [3, 9]}
     trials = sweep(tmp_path, *LEAN, {"sweep": {"space": space, "sampler": sampler}}, base=BARE)["trials"]
-    found = zip(trials["size"], trials.most_size, trials.curve.where(trials["shape"] == "curved", 0), strict=True)
-    allowed = [each for each in itertools.product([2, 3, 4], [3, 9], [0, 0.1, 0.2, 0.3]) if each[0] <= each[1]]
+    found = zip(
+        trials["size"], trials.most_size, trials.curve.where(trials["shape"] == "curved", 0), strict=True
+    )
+    allowed = [
+        each for each in itertools.product([2, 3, 4], [3, 9], [0, 0.1, 0.2, 0.3]) if each[0] <= each[1]
+    ]
     assert sorted(found) == allowed
 
 
@@ -115,7 +119,10 @@ def test_a_trial_that_can_never_fit_is_recorded_and_not_built(tmp_path):
 
 def test_early_stopping_saves_episodes_and_keeps_the_front(tmp_path):
     common = ("sweep.trials=40", "sweep.sampler=random", "sweep.holdout_seeds=0", "noise=0")
-    plain, stopping = sweep(tmp_path / "a", *common), sweep(tmp_path / "b", *common, "sweep.early_stopping=true")
+    plain, stopping = (
+        sweep(tmp_path / "a", *common),
+        sweep(tmp_path / "b", *common, "sweep.early_stopping=true"),
+    )
     assert len(stopping["episodes"]) < 0.75 * len(plain["episodes"])
     assert stopping["trials"].on_front.equals(plain["trials"].on_front)
     assert not stopping["trials"].query("status == 'stopped'").on_front.any()

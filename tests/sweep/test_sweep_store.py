@@ -64,8 +64,10 @@ def test_a_reader_sees_no_gap_or_duplicate_while_the_sweep_writes(tmp_path, monk
 
 
 def test_many_runs_leave_few_files_with_the_declared_schemas(tmp_path):
-    sweep(tmp_path, "sweep.trials=150", "sweep.sampler=random", "sweep.space.flag=[true, false]", "extras.a=1")
-    assert len([file for file in tmp_path.rglob("*.parquet")]) == 2 + len(RUN_TABLES)
+    sweep(
+        tmp_path, "sweep.trials=150", "sweep.sampler=random", "sweep.space.flag=[true, false]", "extras.a=1"
+    )
+    assert len(list(tmp_path.rglob("*.parquet"))) == 2 + len(RUN_TABLES)
     for name, declared in (RUN_TABLES | {"runs": RUNS}).items():
         schema = pq.read_table(tmp_path / name).schema
         assert schema.types[: len(declared)] == declared.types
@@ -102,10 +104,25 @@ def test_results_of_edited_code_are_not_mixed_in_unasked(tmp_path):
     file = Path(shutil.copy(TOY.removesuffix(":Toy"), tmp_path))
     settings = {"experiment": f"{file}:Toy", "out": tmp_path / "out", "quiet": True}
     train(**settings)
-    file.write_text(file.read_text().replace('np.full(len(scores), 10)', 'np.full(len(scores), 11)'))
+    file.write_text(file.read_text().replace("np.full(len(scores), 10)", "np.full(len(scores), 11)"))
     with pytest.raises(BadInputError, match=r"toy\.py:Toy has changed"):
         train(**settings, episodes=17)
     assert train(**settings, episodes=17, allow_changed_code=True).episodes.steps.tolist() == [10] * 16 + [11]
+
+
+def test_a_file_edited_during_a_sweep_is_never_mixed_in(tmp_path):
+    file = Path(shutil.copy(TOY.removesuffix(":Toy"), tmp_path))
+    source, mine = file.read_text(), {"experiment": f"{file}:Toy"}
+
+    class EditingPool(ShuffledPool):
+        def release(self, run_id):
+            super().release(run_id)
+            file.write_text(source.replace("np.full(len(scores), 10)", "np.full(len(scores), 11)"))
+
+    with pytest.raises(BadInputError, match="A worker found another version"):
+        sweep(tmp_path / "out", *SMALL, mine, pool=EditingPool())
+    file.write_text(source)
+    assert set(sweep(tmp_path / "out", *SMALL, mine)["episodes"].steps) == {10}
 
 
 def test_a_folder_that_holds_something_else_is_left_alone(tmp_path):

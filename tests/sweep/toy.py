@@ -99,7 +99,10 @@ class Toy(Experiment):
         return {"trajectories": {"step": np.arange(2), "state": np.full((2, 3), self.scores[-1])}}
 
     def save(self):
-        return {"scores": np.array(self.scores), "random": np.array(json.dumps(self.random.bit_generator.state))}
+        return {
+            "scores": np.array(self.scores),
+            "random": np.array(json.dumps(self.random.bit_generator.state)),
+        }
 
     def restore(self, saved):
         self.scores = list(saved["scores"])
