@@ -4,7 +4,7 @@ import ast
 import functools
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_file_location
 from itertools import accumulate
@@ -64,10 +64,6 @@ class _Finder(dict[str, Path]):
 @contextmanager
 def afresh(path: Path) -> Iterator[None]:
     """While the file runs, its helpers run again too, and `cache=True` finds no earlier machine code."""
-    from unittest.mock import patch
-
-    from numba.core.caching import FunctionCache
-
     finder = _Finder(helpers(path))
     for name, file in finder.items():
         module = sys.modules.get(name)
@@ -78,12 +74,25 @@ def afresh(path: Path) -> Iterator[None]:
 
     sys.meta_path.insert(0, finder)
     try:
-        with patch.object(FunctionCache, "enable", _cache_only_ours):
+        with _caching_only_ours() if _may_compile([path, *finder.values()]) else nullcontext():
             yield
     finally:
         sys.meta_path.remove(finder)
 
 
-def _cache_only_ours(cache: Any) -> None:
-    # numba's cache misses an edit to a function or a constant in another file.
-    cache._enabled = cache._py_func.__module__.startswith("critsweep.")
+def _may_compile(files: list[Path]) -> bool:
+    """A learner in plain Python should not wait for numba to load."""
+    names = {name for file in files for name in _imported_names(file.read_bytes(), ())}
+    return "numba" in sys.modules or not names.isdisjoint({"numba", f"{__package__}.compiled"})
+
+
+def _caching_only_ours() -> AbstractContextManager[Any]:
+    """numba's cache misses an edit to a function or a constant in another file."""
+    from unittest.mock import patch
+
+    from numba.core.caching import FunctionCache
+
+    def enable(cache: Any) -> None:
+        cache._enabled = str(cache._py_func.__module__).startswith("critsweep.")
+
+    return patch.object(FunctionCache, "enable", enable)

@@ -5,6 +5,7 @@ from .detection import rounds, surroundings, thresholds
 from .fronts import front, hypervolume, seeds
 from .settings import effects, importance, plane
 from .states import best_episodes, critical_states, parting
+from .vision import robot_paths, skeleton
 
 __all__ = [
     "best_episodes",
@@ -16,9 +17,11 @@ __all__ = [
     "learning_curves",
     "parting",
     "plane",
+    "robot_paths",
     "rounds",
     "runs",
     "seeds",
+    "skeleton",
     "surroundings",
     "thresholds",
 ]

@@ -8,6 +8,7 @@ from typing import Any
 from PIL import Image
 
 from ...envs.errors import BadInputError
+from ...envs.vision.tasks import TRAINED
 from ..policy import default_run
 from ..results import Results, Source, load_all
 from ..trained import trained_experiment
@@ -24,6 +25,10 @@ _LAST_FRAME_SECONDS = 1
 def _film_for(results: Results) -> Film:
     if "experiment" in results.manifest.settings:
         raise BadInputError(f"{results.manifest.settings['experiment']} is your own: only you can draw it.")
+    if results.manifest.settings["env"] in TRAINED:
+        from . import robot
+
+        return robot.film
     from .control import film
 
     return film

@@ -13,6 +13,7 @@ from ..influence import FEWEST_TRIALS
 from ..results import ROLE_NAMES, Group, Results
 from ..summaries import groups, searched
 from ..wording import column_label, counted, number, span
+from . import vision
 from .story import Panel, Story
 
 _MOST_ROWS = 16
@@ -164,6 +165,7 @@ def behaviour(story: Story) -> Iterator[Panel]:
 SECTIONS: list[tuple[str, Callable[[Story], Iterator[Panel]]]] = [
     ("Learning", learning),
     ("Learning", behaviour),
+    ("The network and the robot", vision.panels),
     ("Other costs", costs),
     ("Settings", settings),
     ("Critical states", critical_states),

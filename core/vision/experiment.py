@@ -41,6 +41,7 @@ class DirectVision(Experiment):
     def __init__(self, settings: VisionSettings) -> None:
         self.settings = settings
         self.task = tasks.TRAINED[settings.env]
+        self.tested_tasks = [self.task, tasks.OBSTACLE] if self.task == tasks.SEARCH_REACH else [self.task]
         random = np.random.default_rng([Stream.WEIGHTS, settings.seed])
         self.network = random_network(settings.network.hidden, settings.network.recurrent, random)
         self._kept = self.network.copy()  # The sparsest that has passed a test.
@@ -152,10 +153,9 @@ class DirectVision(Experiment):
         return [self._driver.path(task, network, draws) for draws in self._draws(Stream.SCORING, 0, count)]
 
     def final_tables(self) -> Tables:
-        shown = [self.task, tasks.OBSTACLE] if self.task == tasks.SEARCH_REACH else [self.task]
         paths = [
             path_rows(task, attempt, *path)
-            for task in shown
+            for task in self.tested_tasks
             for attempt, path in enumerate(self.paths(task, KEPT_PATHS))
         ]
         return {"weights": weight_rows(self.pruned()), "paths": joined(paths)}
@@ -172,7 +172,7 @@ class DirectVision(Experiment):
             # As an objective, a run that was cut short must not look like a quick one.
             "episodes_to_completion": self._completed_at or self.settings.learner.give_up,
         }
-        if self.task == tasks.SEARCH_REACH:
+        if tasks.OBSTACLE in self.tested_tasks:
             events = self._driver.run(tasks.OBSTACLE, network, draws).event
             figures["obstacle_success"] = np.mean(events == SUCCEEDED)
             figures["obstacle_collision"] = np.mean(events == FAILED)

@@ -7,13 +7,12 @@ from numpy import float32
 from numpy.typing import NDArray
 
 from ...envs.compiled import inlined, kernel
-from ...envs.vision.layout import PIXELS
+from ...envs.vision.layout import BUFFER, PIXELS
 
 Singles = NDArray[float32]
 
 LEFT, RIGHT, VALUE = range(3)
 OUTPUTS = 3
-BUFFER = 8  # The last four pairs of wheel commands, newest first.
 CONTEXT = PIXELS + BUFFER  # Where the previous hidden activity begins among a recurrent network's inputs.
 
 # Rows are padded to whole vector loops. A unit without weights sends 0 and gets no error, so it stays so.

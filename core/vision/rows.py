@@ -4,11 +4,11 @@ import numpy as np
 
 from ...envs.task import Floats
 from ...envs.vision import arena, fork, tasks
-from ...envs.vision.layout import PIXELS
+from ...envs.vision.layout import BUFFER, PIXELS
 from ...envs.vision.robot import HEADING, X, Y
 from ..episodes import ENDINGS
 from ..experiment import Rows
-from .network import BUFFER, CONTEXT, Network
+from .network import CONTEXT, Network
 
 
 def weight_rows(network: Network) -> Rows:

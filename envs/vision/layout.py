@@ -6,6 +6,7 @@ import math
 RADIUS = 28.0
 WHEEL_BASE = 52.0
 PIXELS = 64
+BUFFER = 8  # It keeps its last four pairs of wheel commands, newest first.
 
 # The arena, with the target at the origin.
 WALL = 400.0
@@ -19,3 +20,9 @@ COS, SIN = math.cos(ANGLE), math.sin(ANGLE)
 STEM, ARM = 20.0, 150.0
 HALF_WIDTH = 5.0
 LOOK_AHEAD, HALF_STRIP = 30.0, 40.0
+
+
+def line_points(side: float) -> list[tuple[float, float]]:
+    """One stroke through the whole line: the approach from that side, the stem, then both branches."""
+    fork, reach, spread = (STEM, 0.0), ARM * COS, ARM * SIN
+    return [(-reach, side * spread), (0.0, 0.0), fork, (STEM + reach, spread), fork, (STEM + reach, -spread)]
