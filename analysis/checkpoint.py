@@ -18,6 +18,7 @@ class Position(BaseModel, ser_json_inf_nan="constants"):
     episodes: int = 0
     steps: int = 0
     cpu_seconds: float = 0.0
+    cpu: str | None = None
     rows: dict[str, int] = {}
     """How many rows each table holds of it. Any more were written after this checkpoint."""
     figures: dict[str, float] = {}

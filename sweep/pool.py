@@ -43,7 +43,6 @@ class Report:
     """At `until`, or at the experiment's own end."""
     error: str | None
     busy_seconds: float
-    cpu: str
     code: dict[str, str]
     """The digests of the code that the worker runs."""
 

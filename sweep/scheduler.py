@@ -113,7 +113,7 @@ class Scheduler:
                 "stopped. Give every worker the same code, and the same command goes on from here."
             )
             return
-        run.position, run.cpu = report.position, report.cpu
+        run.position = report.position
         self._meter.note(report)
         if report.checkpoint:
             placement.saved_at = self._pool.now()

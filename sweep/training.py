@@ -53,7 +53,6 @@ class Trainer:
             arrived=stretch.arrived,
             error=error,
             busy_seconds=time.monotonic() - started,
-            cpu=provenance.cpu_kind(),
             code=code,
         )
 
@@ -89,6 +88,7 @@ class _Stretch:
     def train(self, deadline: float, batches: list[Tables]) -> None:
         self._clock.start()
         experiment, position = self._experiment, self.position
+        position.cpu = provenance.cpu_kind()
         while not self.arrived:
             started = time.monotonic()
             count = min(self._batch, self.assignment.until - position.episodes)

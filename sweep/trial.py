@@ -39,7 +39,6 @@ class Run:
     position: Position = field(default_factory=Position)
     until: int | None = None
     """Where it is headed, while it waits for a worker or has one."""
-    cpu: str | None = None
     row: Row | None = None
     """Once it has finished."""
 
@@ -75,7 +74,7 @@ class Run:
             "steps": self.position.steps,
             "cpu_seconds": self.position.cpu_seconds,
             "error": error,
-            "cpu": self.cpu,
+            "cpu": self.position.cpu,
             "settings_json": json.dumps(self.settings),
         }
         return figures | settings | self.labels | outcome, dict.fromkeys(figures, pa.float64()) | types
