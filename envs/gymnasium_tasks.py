@@ -65,7 +65,7 @@ def _bounds(name: str, what: str, space: gymnasium.Space[Any]) -> list[list[floa
 def _worst_return(bridge: _Bridge, state: Floats, action_ranges: Floats, max_steps: int) -> float:
     """Gymnasium states no worst score. This is the worst of a few episodes with the action held still."""
     returns = []
-    for seed, action in enumerate(np.linspace(*action_ranges.T, 5)):
+    for seed, action in enumerate(np.linspace(action_ranges[:, 0], action_ranges[:, 1], 5)):
         bridge.reset(state, seed)
         total, event, steps = 0.0, GOING, 0
         while event == GOING and steps < max_steps:

@@ -3,9 +3,10 @@
 import inspect
 import math
 from collections.abc import Iterator
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
+import numpy as np
 from numba.extending import is_jitted
 
 from .task import Dimension, Task
@@ -62,7 +63,7 @@ def mistakes(task: Any) -> Iterator[tuple[str, str]]:
         "worst_score": (_is_number(task.worst_score), "a finite number"),
         "step": (_is_function(task.step), "a function"),
         "reset": (task.reset is None or _is_function(task.reset), "a function or None"),
-        "hidden": (isinstance(task.hidden, Integral) and task.hidden >= 0, "a whole number, 0 or more"),
+        "hidden": (isinstance(task.hidden, int | np.integer) and task.hidden >= 0, "a whole number, 0 or more"),
     }
     for field, (holds, expected) in expectations.items():
         if not holds:

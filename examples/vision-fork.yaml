@@ -3,7 +3,7 @@
 #   critsweep run vision-fork.yaml --out results/vision-fork
 
 env: vision-line
-seed: 1_000_000           # seeds that no default was tuned on
+seed: 2_000_000           # seeds that no default was tuned on
 
 sweep:
   sampler: grid

@@ -25,7 +25,7 @@ def _key(colours: dict[str, str]) -> list[tuple[Artist, str]]:
 @styled
 def skeleton(results: Results, run_id: str) -> Figure:
     """The weights that survived pruning. Hidden units without any are left out."""
-    weights, run = results.table("weights", [run_id]), results.runs.set_index("run_id").loc[run_id]
+    weights, run = results.table("weights", [run_id]), results.runs.query("run_id == @run_id").iloc[0]
     figure, (panel,) = new_figure()
     panel.set_axis_off()
     if weights.empty:

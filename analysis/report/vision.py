@@ -21,7 +21,7 @@ def panels(story: Story) -> Iterator[Panel]:
         if not _is_vision(results) or results.table("paths", [run_id], ["run_id"]).empty:
             continue
         name = f"{results.name}, {group.label}" if len(story.sweeps) > 1 else group.label
-        run = results.runs.set_index("run_id").loc[run_id]
+        run = results.runs.query("run_id == @run_id").iloc[0]
         caption = (
             f"The best run, {run_id}, keeps {counted(int(run['units']), 'weight')}: {run['pruned']:.1%} are "
             "pruned. Thicker lines are larger weights."

@@ -1,4 +1,4 @@
-"""The settings of a direct-vision run."""
+"""The settings of a direct-vision run. The classes hold the defaults for FIL on the target tasks."""
 
 import math
 from typing import Annotated, Any, Literal, Self
@@ -10,6 +10,15 @@ from ..experiment import RunSettings, Section
 Penalty = Annotated[float, Field(ge=0, le=1)]
 Noise = Annotated[float, Field(ge=0, le=2)]
 Episodes = Annotated[int, Field(ge=0, le=10_000_000)]
+
+_FOR_BACKPROP = {"learner": {"rate": 0.8}}
+# The memory of the side is faint: more noise hides it, and harder forgetting erases it.
+_FOR_THE_LINE = {"learner": {"noise": 0.8}, "fil": {"beta": 3e-5, "j2_epsilon": 7e-5, "j3_epsilon": 1e-3}}
+
+
+def _over(defaults: dict[str, dict[str, float]], given: dict[str, Any]) -> dict[str, Any]:
+    sections = {name: given.get(name, {}) for name in defaults}
+    return given | {name: defaults[name] | own for name, own in sections.items() if isinstance(own, dict)}
 
 
 class NetworkSettings(Section):
@@ -23,10 +32,10 @@ class NetworkSettings(Section):
 class LearnerSettings(Section):
     rule: Literal["fil", "backprop"] = "fil"
     rate: Annotated[float, Field(gt=0, le=100)] = 0.2
-    """η. The default is 0.2 for FIL and 0.8 for backpropagation."""
+    """η."""
     gamma: Annotated[float, Field(ge=0, le=1)] = 0.95
     noise: Noise = 1.6
-    """The most that exploration adds to a wheel command until a test passes. 0.8 on the line."""
+    """The most that exploration adds to a wheel command until a test passes."""
     shaping: Annotated[float, Field(ge=0, le=0.1)] = 0.0
     """Reward for each millimetre of approach to the target."""
     give_up: Annotated[Episodes, Field(ge=1)] = 5000
@@ -69,14 +78,10 @@ class VisionSettings(RunSettings):
     @model_validator(mode="before")
     @classmethod
     def _dependent_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
-        learner = given.get("learner", {})
-        if not isinstance(learner, dict):
-            return given
-        if learner.get("rule") == "backprop":
-            learner = {"rate": 0.8, **learner}
-        if given.get("env") == "vision-line":
-            learner = {"noise": 0.8, **learner}
-        return {**given, "learner": learner}
+        learner = given.get("learner")
+        if isinstance(learner, dict) and learner.get("rule") == "backprop":
+            given = _over(_FOR_BACKPROP, given)
+        return _over(_FOR_THE_LINE, given) if given.get("env") == "vision-line" else given
 
     @model_validator(mode="after")
     def _episodes_cover_the_phases(self) -> Self:
@@ -89,7 +94,7 @@ class VisionSettings(RunSettings):
         return self
 
     def unused(self) -> dict[str, str]:
-        unused = {}
+        unused: dict[str, str] = {}
         if self.learner.rule == "backprop":
             unused |= {f"fil.{name}": "learner.rule is backprop" for name in FilSettings.model_fields}
         if self.env in ("vision-search", "vision-line"):
