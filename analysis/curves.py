@@ -70,7 +70,7 @@ def _cpu_seconds(curve: pd.DataFrame, readings: pd.DataFrame) -> Floats:
 
 
 def read_curves(results: "Results", run_ids: Collection[str], window: int | None) -> pd.DataFrame:
-    if results.folder.parts("curves"):
+    if results.is_condensed:
         if window is not None:
             raise BadInputError(f"{results.folder.path} is condensed, so its curves' window is fixed.")
         return results.table("curves", run_ids)

@@ -13,6 +13,7 @@ from .results import Group, Results, Role, Sweeps, load_all
 from .statistics import FEWEST_SEEDS, Estimate, interval, resample_weights
 
 DEFAULT_SHARE = 0.95
+_GREATEST_SHARE = 10  # More is a percentage by mistake.
 
 
 class Fewest(NamedTuple):
@@ -53,8 +54,12 @@ def fewest_of(
     if score is not None and share is not None:
         raise BadInputError("Give a score to reach or a share of the baseline's, not both.")
     share = DEFAULT_SHARE if share is None else share
-    if not 0 < share < math.inf or not math.isfinite(score or 0):
-        raise BadInputError(f"The target is {score or share}: use a finite score, or a share above 0.")
+    if not 0 < share <= _GREATEST_SHARE:
+        raise BadInputError(
+            f"share is {share:g}: use more than 0 and at most {_GREATEST_SHARE}. 95% is 0.95."
+        )
+    if score is not None and not math.isfinite(score):
+        raise BadInputError(f"score is {score}: use a finite number.")
     runs = results.runs_in(role)
     complete = contenders(results, role).query("status == 'complete'")
     runs = runs[runs["trial"].isin(complete["trial"]) & (runs["status"] != "failed")]

@@ -95,7 +95,13 @@ class Results:
     @cached_property
     def episodes(self) -> pd.DataFrame:
         """Every episode, which can be gigabytes. `curves` and `table` take less."""
+        if self.is_condensed:
+            raise BadInputError(f"{self.folder.path} is condensed: it has `curves()`, but no episodes.")
         return self.table("episodes")
+
+    @property
+    def is_condensed(self) -> bool:
+        return not self.folder.parts("episodes") and bool(self.folder.parts("curves"))
 
     def curves(self, run_ids: Iterable[str] | None = None, window: int | None = None) -> pd.DataFrame:
         """A row for each window of each run's episodes; by default 200 or so, of all finished runs."""

@@ -76,6 +76,10 @@ def front(
             panel.vlines(rows[cost], rows["low"], rows["high"], color=bars, linewidth=1, alpha=0.7, zorder=4)
 
         others = every[(every["role"] == "search") & every["trial"].notna()].drop(bold.index, errors="ignore")
+        if shown == "holdout":
+            pairs = bold.merge(others, on="trial")
+            ends = (pairs[[f"{column}_x", f"{column}_y"]].to_numpy().T for column in (cost, measure))
+            panel.plot(*ends, color=FAINT, linestyle=":", linewidth=0.8, zorder=1)
         whole, pale = others["status"].isin(fronts.JUDGED), FAINT if alone else f"{shade}55"
         mark(results, others[whole], "trials, search seeds", "o", pale, s=15, linewidths=0)
         mark(results, others[~whole], "stopped or unfinished", "o", "none", edgecolors=pale, s=13)
@@ -110,7 +114,7 @@ def hypervolume(sweeps: Sweeps, by: Literal["trial", "cpu_seconds"] = "trial") -
         (line,) = panel.step(rows[by], rows["hypervolume"], where="post", color=colour(index))
         entries.append((line, str(name)))
     panel.set(xlabel="trial" if by == "trial" else "CPU time of the search (s)")
-    panel.set(ylabel="hypervolume (score × decades of units)", ylim=(0, None))
+    panel.set(ylabel="hypervolume (score × decades of units)")
     count_ticks(panel.xaxis)
     legend(figure, entries if len(entries) > 1 else [])
     return figure

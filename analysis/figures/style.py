@@ -46,6 +46,8 @@ _SETTINGS: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.titlesize": 10,
     "axes.formatter.useoffset": False,
+    "figure.constrained_layout.wspace": 0.06,
+    "figure.constrained_layout.hspace": 0.04,
     "grid.color": "#edf0f3",
     **{
         f"{axis}tick.{name}": value
@@ -115,7 +117,7 @@ def legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:
     if not entries:
         return
     labels = [clipped(label, 56) for _, label in entries]
-    characters_a_line, handle = 74, 7
+    characters_a_line, handle = 80, 7
 
     def width(columns: int) -> int:
         return sum(max(map(len, part)) + handle for part in np.array_split(np.array(labels), columns))

@@ -67,7 +67,11 @@ def write_report(
     if featured := story.featured:
         is_alone = len(story.sweeps) == len(featured.results.runs) == 1
         target = None if is_alone else next(each.fewest.target for each in story.answers if each.group)
-        caption = "With five seeds or more, bars are 95% intervals. Point at any trial for its settings."
+        caption = (
+            "Point at a trial for its settings; click to hold it. Bars are 95% intervals, given five seeds."
+        )
+        if featured.role == "holdout":
+            caption += " Pale points are search scores, some of them lucky, so the front was run again."
         front = draw(
             Panel("The front", caption, partial(figures.front, story.sweeps, target=target, link=link))
         )

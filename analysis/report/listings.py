@@ -71,7 +71,8 @@ def _front(story: Story) -> Listing:
     caption = (
         f"Scores are {label}. Under each is its 95% interval, given five seeds or more. The difference is "
         f"paired by seed, against {'the baseline' if story.baseline else 'the best setting'}. A lost run "
-        f"failed, diverged or ended below {scored(take_off, label)}, halfway from the worst score to the best."
+        f"failed, diverged or ended below {scored(take_off, label)}: halfway from the task's worst score "
+        "to the best setting's."
     )
     headings = [
         "",

@@ -39,7 +39,7 @@ function fillCard(point) {
   fillList(byId("card-settings"), point.settings);
   byId("card-repeat").textContent = `Repeat its run with seed ${point.seed}`;
   byId("card-copy").textContent = "Copy";
-  const words = ["critsweep train --out", point.out, point.own, sweep.common];
+  const words = [sweep.first, "critsweep train --out", point.out, point.own, sweep.common];
   byId("card-command").textContent = words.filter(Boolean).join(" ");
 }
 

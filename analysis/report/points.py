@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from ...envs.user_files import is_reference
 from ..results import ROLE_NAMES, Results, Role
 from ..summaries import summary
 from ..wording import counted, duration, number, setting_text, span
@@ -72,6 +73,13 @@ def page_data(sweeps: list[Results]) -> dict[str, Any]:
             for path, value in every[0].items()
             if all(path in each and each[path] == value for each in every)
         }
-        shared.append({"name": results.name, "common": " ".join(argument(*each) for each in common.items())})
+        names_files = any(map(is_reference, every[0].values()))
+        shared.append(
+            {
+                "name": results.name,
+                "first": f"cd {shlex.quote(results.manifest.base_folder)} &&" if names_files else "",
+                "common": " ".join(argument(*each) for each in common.items()),
+            }
+        )
         points |= _points(results, index, common)
     return {"sweeps": shared, "points": points}

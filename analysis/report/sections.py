@@ -22,7 +22,7 @@ _MOST_RUNS = 30
 
 def _about(group: Group, story: Story) -> str:
     name = f"{group.results.name}, {group.label}" if len(story.sweeps) > 1 else group.label.capitalize()
-    return f"{name}, {counted(len(group.scored), f'{ROLE_NAMES[group.role]} run')}."
+    return f"{name}, on {counted(len(group.scored), f'{ROLE_NAMES[group.role]} seed')}."
 
 
 def _titled(title: str, results: Results, story: Story) -> str:
@@ -53,8 +53,8 @@ def learning(story: Story) -> Iterator[Panel]:
     caption = f"{_about(featured, story)} Episodes that began at a restart are left out."
     draw = partial(figures.runs, featured.results, list(featured.scored["run_id"])[:_MOST_RUNS])
     yield Panel("Run by run" if several else "By episode", caption, draw)
-    yield Panel("By step", "Better runs last longer, so they take more steps.", partial(curves, by="steps"))
-    yield Panel("By CPU time", "On one core.", partial(curves, by="cpu_seconds"))
+    yield Panel("By step", "Each curve ends where its shortest run ends.", partial(curves, by="steps"))
+    yield Panel("By CPU time", "On one core, as far as the quickest run.", partial(curves, by="cpu_seconds"))
     grows = (group.results.curves(group.scored["run_id"])["units"].nunique() > 1 for group in story.compared)
     if several and any(grows):
         yield Panel("Units by episode", "Means over seeds.", partial(curves, value="units"))
@@ -142,7 +142,7 @@ def critical_states(story: Story) -> Iterator[Panel]:
 
     finding = group.scored[group.scored["run_id"].isin(rounds.loc[rounds["passed"] > 0, "run_id"])]
     run_id = finding.sort_values("score")["run_id"].iloc[-1]
-    caption = f"Run {run_id}. They move as learning goes on."
+    caption = f"Run {run_id}. A darker state was found in a later round."
     yield Panel("Where they lie", caption, partial(figures.critical_states, results, run_id))
     if (results.table("trajectories", [run_id], ["run_id", "kind"])["kind"] == "tail").any():
         caption = f"Run {run_id}: the sharpest parting of the last round that found one."
@@ -164,10 +164,10 @@ def behaviour(story: Story) -> Iterator[Panel]:
 
 SECTIONS: list[tuple[str, Callable[[Story], Iterator[Panel]]]] = [
     ("Learning", learning),
-    ("Learning", behaviour),
     ("The network and the robot", vision.panels),
-    ("Other costs", costs),
-    ("Settings", settings),
-    ("Critical states", critical_states),
+    ("The search", costs),
+    ("The search", settings),
+    ("States and trajectories", behaviour),
+    ("States and trajectories", critical_states),
 ]
 """In order. Entries with the same title share a heading."""

@@ -25,7 +25,7 @@ def _reference_name(answer: Answer) -> str:
     assert answer.reference
     name = "the baseline" if answer.reference.label == "baseline" else "the best setting"
     return (
-        name if answer.reference.results is answer.results else f"{name} of {answer.reference.results.name}"
+        name if answer.reference.results is answer.results else f"{name} in {answer.reference.results.name}"
     )
 
 
@@ -33,7 +33,9 @@ def _goal(story: Story, answer: Answer) -> str:
     if story.score is not None:
         return f"a score of {scored(story.score, answer.results.manifest.score_label)}"
     share = "" if story.wanted_share == 1 else f"{percent(story.wanted_share)} of "
-    return f"{share}the score of {_reference_name(answer)}"
+    name = _reference_name(answer)
+    is_own = answer.reference and answer.reference.results is answer.results
+    return f"{share}{name}'s score" if is_own else f"{share}the score of {name}"
 
 
 def _without_scores(results: Results) -> str:
