@@ -1,5 +1,6 @@
 """A row for each setting: its figures over seeds, and how often it goes wrong."""
 
+import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ def searched(results: Results) -> list[str]:
     return [column for column in columns if column in results.runs]
 
 
+@functools.lru_cache(maxsize=32)  # Nearly every figure of a report starts from it.
 def _summary(results: Results, statistic: Statistic, column: str) -> pd.DataFrame:
     runs = results.runs.assign(sweep=results.name)
     if column not in runs:

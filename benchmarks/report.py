@@ -1,6 +1,6 @@
 """The report on 500 runs of 200,000 episodes: `python benchmarks/report.py [DIR]`.
 
-The real driver writes the results, about 4 GB, to DIR or to a temporary folder. DIR is used again if it is there.
+The real driver writes the results, about 4 GB, to a temporary folder, or to DIR unless they are there.
 """
 
 import os
@@ -31,7 +31,8 @@ import sys, time
 from critsweep.analysis import load
 started = time.perf_counter()
 runs = load(sys.argv[1]).runs
-print(f"{len(runs)} runs, {runs.episodes_done.sum():,} episodes; `runs` loads in {time.perf_counter() - started:.2f} s")
+seconds = time.perf_counter() - started
+print(f"{len(runs)} runs, {runs.episodes_done.sum():,} episodes; `runs` loads in {seconds:.2f} s")
 """
 
 

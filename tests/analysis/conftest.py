@@ -23,7 +23,7 @@ def hostile():
 
 @pytest.fixture(scope="session")
 def ladder(tmp_path_factory):
-    """Its front is 10, 100 and 1,000 units, which score 10, 20 and 30 on hold-out seeds, as the baseline does."""
+    """Its front is 10, 100 and 1,000 units. On hold-out seeds they score 10, 20 and the baseline's 30."""
     space = {"size": [10, 100, 1000, 10_000], "handicap": [0.0, 1.0], "note": [HOSTILE, "plain"]}
     out = tmp_path_factory.mktemp("results") / "ladder <b>$x$"
     return sweep_ladder(out, seeds=5, holdout_seeds=10, space=space, baseline={"size": 100_000})
