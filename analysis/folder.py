@@ -64,6 +64,8 @@ class Progress(BaseModel):
     busy_share: float
     """Of the workers' time since this start, the part spent on runs."""
     running: list[RunProgress]
+    notices: list[str] = []
+    """What holds it back, and what the user can change."""
 
 
 @dataclass(frozen=True)

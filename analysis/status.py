@@ -26,6 +26,7 @@ def _state(results: Results, progress: Progress) -> Iterator[str]:
         phase = " on the hold-out seeds" if progress.phase == "holdout" else ""
         yield f"Running{phase}: {progress.share_done:.0%} done in {spent}{left}."
         yield f"{counted(progress.workers, 'worker')}, {progress.busy_share:.0%} busy."
+        yield from progress.notices
         if (silence := time.time() - progress.updated) > _SILENCE_SECONDS:
             yield f"The driver has written nothing for {duration(silence)}."
     else:

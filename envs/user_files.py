@@ -40,6 +40,8 @@ def is_reference(value: object) -> bool:
 
 
 def locate(reference: str) -> Path:
+    if _frozen and reference in _frozen:
+        return _frozen[reference][0]
     file, _, name = reference.rpartition(":")
     if not file.endswith(".py") or not name.isidentifier():
         raise BadInputError(f"{reference!r} should have the form FILE.py:NAME.")

@@ -20,6 +20,22 @@ _SECONDS_BETWEEN_LINES = 10.0
 
 @contextmanager
 def live_progress(command: Command) -> Iterator[Callable[[Progress], None]]:
+    """Each notice is printed once, above the progress."""
+    told: set[str] = set()
+
+    def show(progress: Progress) -> None:
+        for notice in progress.notices:
+            if notice not in told:
+                told.add(notice)
+                print(notice, file=sys.stderr, flush=True)
+        show_progress(progress)
+
+    with _bar_or_lines(command) as show_progress:
+        yield show
+
+
+@contextmanager
+def _bar_or_lines(command: Command) -> Iterator[Callable[[Progress], None]]:
     """A bar in a terminal, and plain lines elsewhere."""
     if not sys.stderr.isatty():
         yield _line_printer(command)

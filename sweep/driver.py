@@ -33,9 +33,10 @@ def choose_pool(
     if backend == "local" and address:
         raise BadInputError("--address names a Ray cluster, so it does not go with --backend local.")
     if backend == "ray" or address:
-        from .ray_pool import RayPool
+        from .ray_session import check_address, start_ray_pool
 
-        return lambda: RayPool(workers, plan.base_folder, address)
+        check_address(address or "auto")
+        return lambda: start_ray_pool(plan, workers, address)
     if plan.command == "run":
         return lambda: LocalPool(workers, plan.base_folder)
     if plan.base.memory_bytes > (largest := memory.largest_run_bytes()):

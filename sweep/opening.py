@@ -53,6 +53,11 @@ def check_same_code(stored: Manifest, manifest: Manifest, path: Path) -> None:
 
 @contextmanager
 def _claim(folder: Folder) -> Iterator[None]:
+    if {"runtime_resources", "working_dir_files"} <= set(folder.path.resolve().parts):
+        raise BadInputError(
+            f"--out {folder.path} lies in the folder that Ray uploaded, which it deletes after the job. "
+            "Name a lasting folder on the head, such as '~/results/sweep', in quotes."
+        )
     lock = FileLock(folder.lock_file, timeout=_LOCK_SECONDS)
     try:
         folder.path.mkdir(parents=True, exist_ok=True)

@@ -87,6 +87,10 @@ class Pool(ABC):
     def expect(self, waiting_bytes: Sequence[int]) -> None:  # noqa: B027
         """Hear, about once a second, the memory of each run that could start now but has no worker."""
 
+    def notices(self) -> list[str]:
+        """What holds the sweep back now, and what the user can change."""
+        return []
+
     def close(self) -> None:  # noqa: B027
         """End every worker."""
 

@@ -1,5 +1,6 @@
 """How far a sweep has come, and how long the rest should take."""
 
+import math
 import time
 from collections.abc import Sequence
 from typing import Literal
@@ -51,7 +52,21 @@ class Meter:
             workers=self._pool.size,
             busy_share=self._busy_seconds / self._offered_seconds if self._offered_seconds else 0.0,
             running=[self._of(run) for run in running],
+            notices=[*self._pool.notices(), *self._too_few_parallel_trials()],
         )
+
+    def _too_few_parallel_trials(self) -> list[str]:
+        sweep, workers, trials = self._agenda.plan.sweep, self._pool.size, self._agenda.trial_limit
+        at_once = sweep.parallel_trials * sweep.seeds
+        if at_once >= workers or sweep.parallel_trials >= trials:
+            return []
+        # Twice what would fill the workers, since each trial waits for the slowest run of an earlier one.
+        enough = min(trials, math.ceil(2 * workers / sweep.seeds))
+        return [
+            f"The search can use at most {at_once:,} of {workers:,} workers: sweep.parallel_trials is "
+            f"{sweep.parallel_trials}, and sweep.seeds {sweep.seeds}. Set sweep.parallel_trials={enough} "
+            "with a new --out; sweep.start_from takes over the finished runs."
+        ]
 
     def _rate(self, now: float, done: float) -> float | None:
         """Runs a second, lately: compiling comes first, and episodes lengthen as a policy learns."""

@@ -1,8 +1,7 @@
 """The one loop that keeps any pool of workers busy with an agenda's runs."""
 
-import statistics
 import threading
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from ..analysis.folder import Progress
 from ..envs.errors import BadInputError
 from . import provenance
 from .agenda import Agenda
+from .checkpoint_budget import CheckpointBudget
 from .contract import ContractError
 from .memory import size_text
 from .pool import Assignment, Loss, Order, Pool, Report
@@ -17,8 +17,6 @@ from .progress import Meter
 from .store import Store
 from .trial import TOO_LARGE, Run
 
-CHECKPOINT_BYTES_PER_SECOND = 50 * 10**6
-"""Runs checkpoint less often than asked when all of them together would send more."""
 REPORTS_PER_SECOND = 25
 """Each worker reports once a second, or less often when all of them together would exceed this."""
 MOST_KILLS = 10
@@ -45,7 +43,7 @@ class Scheduler:
         self._placed: dict[str, _Placement] = {}
         self._crashes: Counter[str] = Counter()
         self._kills: Counter[str] = Counter()
-        self._checkpoint_sizes: deque[int] = deque(maxlen=32)
+        self._budget = CheckpointBudget(self._sweep.checkpoint_seconds)
         self._next_tick = self._next_commit = pool.now()
         self.stop = threading.Event()
         """Set it to have every run save, and `run` return."""
@@ -117,7 +115,7 @@ class Scheduler:
         self._meter.note(report)
         if report.checkpoint:
             placement.saved_at = self._pool.now()
-            self._checkpoint_sizes.append(len(report.checkpoint))
+            self._budget.note(len(report.checkpoint))
             self._kills.pop(run.id, None)
         try:
             self._store.add_report(report)
@@ -136,9 +134,9 @@ class Scheduler:
             self._pool.send(Order(run.id, seconds=0.0, save=True))
 
     def _checkpoint_due(self, placement: _Placement) -> bool:
-        size = statistics.fmean(self._checkpoint_sizes or [0])
-        interval = max(self._sweep.checkpoint_seconds, size * len(self._placed) / CHECKPOINT_BYTES_PER_SECOND)
-        return self._pool.now() + self._order_seconds - placement.saved_at >= interval
+        now, most_bytes = self._pool.now(), placement.run.setting.outline.memory_bytes
+        unsaved_seconds = now + self._order_seconds - placement.saved_at
+        return self._budget.grant(now, unsaved_seconds, len(self._placed), most_bytes)
 
     def _retry(self, run: Run, loss: Loss) -> None:
         self._release(run)
