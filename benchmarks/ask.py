@@ -41,7 +41,9 @@ def ours(history: list[dict]) -> float:
 def plain_optuna(history: list[dict]) -> float:
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     study = optuna.create_study(directions=["minimize"] * 2, sampler=optuna.samplers.TPESampler(seed=0))
-    study.add_trials(optuna.create_trial(params=each, distributions=SPACE, values=losses(each)) for each in history)
+    study.add_trials(
+        optuna.create_trial(params=each, distributions=SPACE, values=losses(each)) for each in history
+    )
     began = time.process_time()
     for _ in range(ASKS):
         trial = study.ask(SPACE)

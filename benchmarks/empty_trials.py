@@ -72,7 +72,11 @@ def ray_tune(out: str) -> list[float]:
         search = OptunaSearch(metric=["score", "units"], mode=["max", "min"], seed=0)
         tuner = tune.Tuner(
             lambda config: figures(**config),
-            param_space={"x": tune.uniform(0, 1), "rate": tune.loguniform(1e-4, 1), "size": tune.randint(1, 101)},
+            param_space={
+                "x": tune.uniform(0, 1),
+                "rate": tune.loguniform(1e-4, 1),
+                "size": tune.randint(1, 101),
+            },
             tune_config=tune.TuneConfig(search_alg=search, num_samples=TRIALS, reuse_actors=True),
             run_config=tune.RunConfig(storage_path=out, verbose=0),
         )
@@ -90,7 +94,7 @@ def main() -> None:
         steady = (len(ends) - 1) / (max(ends) - min(ends))
         peer = peer or (steady, whole)
         print(
-            f"Empty trials a second, {name}: {steady:.1f} once under way ({steady / peer[0]:.1f} × Ray Tune), "
+            f"Empty trials a second, {name}: {steady:.1f} under way ({steady / peer[0]:.1f} × Ray Tune), "
             f"{whole:.1f} with start and end ({whole / peer[1]:.1f} ×)"
         )
 

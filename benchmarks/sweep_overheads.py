@@ -16,7 +16,9 @@ SWEEP_FILE = Path(__file__).parent.parent / "examples" / "sweep.yaml"
 
 def seconds(*arguments: object, **environment: str) -> float:
     began = time.perf_counter()
-    subprocess.run([CRITSWEEP, *map(str, arguments)], env=os.environ | environment, check=True, capture_output=True)
+    subprocess.run(
+        [CRITSWEEP, *map(str, arguments)], env=os.environ | environment, check=True, capture_output=True
+    )
     return time.perf_counter() - began
 
 
@@ -41,10 +43,13 @@ def writing(folder: Path) -> None:
 
 
 def workers_busy(folder: Path) -> None:
-    wall = seconds("run", SWEEP_FILE, "episodes=2000", "sweep.trials=14", "--workers=2", "--out", folder / "busy")
+    wall = seconds(
+        "run", SWEEP_FILE, "episodes=2000", "sweep.trials=14", "--workers=2", "--out", folder / "busy"
+    )
     results = load(folder / "busy")
+    busy = results.folder.progress().busy_share
     print(
-        f"Two workers, {len(results.runs)} runs in {wall:.0f} s: busy {results.folder.progress().busy_share:.1%}; "
+        f"Two workers, {len(results.runs)} runs in {wall:.0f} s: busy {busy:.1%}; "
         f"training is {results.runs.cpu_seconds.sum() / (2 * wall):.1%} of both cores, start-up included"
     )
 

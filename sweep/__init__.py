@@ -10,6 +10,9 @@ __all__ = ["run", "train"]
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 """A run has one core, and the number of threads would change how its sums round."""
 
+GC_THRESHOLD = 100_000
+"""For our own processes. At Python's default, collecting garbage slows the import of the libraries."""
+
 
 def __getattr__(name: str) -> Any:
     # Workers and `--help` import this package too, and need none of the driver's libraries.

@@ -33,6 +33,7 @@ class Agenda:
         """The trials before this one have all finished."""
         self._proposing = True
         self._rungs: dict[str, dict[int, dict[str, Any]]] = defaultdict(dict)
+        self._standings: dict[int, list[Standing | None]] = defaultdict(list)
         for row in store.rungs():
             self._rungs[row["run_id"]][row["episode"]] = row
         for number, row in sorted(store.trials.rows.items()):
@@ -170,13 +171,16 @@ class Agenda:
 
     def _should_stop(self, trial: Trial, rung: int) -> bool:
         visible = self.trials[: max(0, trial.number - self.plan.sweep.parallel_trials + 1)]
-        earlier = [standing for other in visible if (standing := self._standing(other, rung))]
+        known = self._standings[rung]
+        known += [self._standing(other, rung) for other in visible[len(known) :]]
+        earlier = [standing for standing in known[: len(visible)] if standing]
         own = self._standing(trial, rung)
         return own is not None and stopping.should_stop(own, earlier)
 
     def _standing(self, trial: Trial, rung: int) -> Standing | None:
         """A run that ended before the rung counts as it ended. A trial stopped before it has no standing."""
-        rows = [self._rungs[run.id].get(rung) or run.row or {} for run in trial.runs]
+        ended = [run.row if run.row and run.row["episodes_done"] <= rung else {} for run in trial.runs]
+        rows = [self._rungs[run.id].get(rung, row) for run, row in zip(trial.runs, ended, strict=True)]
         score, units = mean_of(rows, "score"), mean_of(rows, "units")
         if score is None or units is None or any(row.get("status") == "stopped" for row in rows):
             return None

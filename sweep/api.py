@@ -28,7 +28,7 @@ def train(
     """
     plan = make_plan("train", read([*sources, settings]))
     drive(plan, Path(out), choose_pool(plan), Resumption(allow_changed_code=allow_changed_code), quiet)
-    return analysis.load(out)
+    return analysis.load(Path(out).expanduser())
 
 
 def run(
@@ -49,4 +49,4 @@ def run(
     plan = make_plan("run", read([*sources, settings]))
     start_pool = choose_pool(plan, workers, backend, address)
     drive(plan, Path(out), start_pool, Resumption(retry_failed, allow_changed_code), quiet)
-    return analysis.load(out)
+    return analysis.load(Path(out).expanduser())

@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that `--help` is quick."""
 
 import errno
+import gc
 import os
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Annotated
 import typer
 
 from ..analysis import commands
-from . import ONE_THREAD
+from . import GC_THRESHOLD, ONE_THREAD
 
 app = typer.Typer(
     help="Sweeps that find how few basis units a task needs, and where they should go.",
@@ -94,6 +95,7 @@ commands.add_to(app)
 
 
 def main() -> None:
+    gc.set_threshold(GC_THRESHOLD)
     os.environ.update(ONE_THREAD | dict(os.environ))
     try:
         app(prog_name="critsweep")

@@ -38,7 +38,8 @@ def choose_pool(
         check_address(address or "auto")
         return lambda: start_ray_pool(plan, workers, address)
     if plan.command == "run":
-        return lambda: LocalPool(workers, plan.base_folder)
+        modules = [] if "experiment" in plan.given else [plan.base.kind.__module__]
+        return lambda: LocalPool(workers, plan.base_folder, modules)
     if plan.base.memory_bytes > (largest := memory.largest_run_bytes()):
         raise BadInputError(
             f"{too_large(plan.base.memory_bytes, largest)}. It has {plan.base.outline.units:,} units."
@@ -49,6 +50,7 @@ def choose_pool(
 def drive(
     plan: Plan, out: Path, start_pool: Callable[[], Pool], resumption: Resumption, quiet: bool
 ) -> Progress:
+    out = out.expanduser()
     inheritance = find_inheritance(plan, out, resumption)
     with ExitStack() as stack:
         stack.enter_context(user_files.frozen({}))

@@ -45,12 +45,14 @@ class InlinePool(Pool):
 
 
 class LocalPool(Pool):
-    def __init__(self, workers: int | None, base_folder: Path) -> None:
+    def __init__(self, workers: int | None, base_folder: Path, modules: Sequence[str] = ()) -> None:
+        """Workers import those modules as they start."""
         self._size = workers or memory.usable_cores()
-        self._base_folder = base_folder
+        self._arguments = [str(base_folder), *modules]
         self._largest, self._budget = memory.largest_run_bytes(), memory.free_bytes()
         self._answers: queue.SimpleQueue[tuple[_Process, Report | None]] = queue.SimpleQueue()
-        self._idle = [_Process(base_folder, self._answers)]  # It starts up while the driver does.
+        # They start up while the driver does. Any others start when a run needs them.
+        self._idle = [_Process(self._arguments, self._answers) for _ in range(min(self._size, 2))]
         self._busy: dict[str, _Process] = {}
 
     @property
@@ -64,7 +66,7 @@ class LocalPool(Pool):
         spare = self._budget - memory_bytes - sum(worker.booked for worker in self._busy.values())
         if self._busy and (len(self._busy) == self._size or spare < 0):
             return False
-        worker = self._idle.pop() if self._idle else _Process(self._base_folder, self._answers)
+        worker = self._idle.pop() if self._idle else _Process(self._arguments, self._answers)
         while self._idle and len(self._idle) * memory.PROCESS_BYTES > spare:
             self._idle.pop().end()
         worker.run_id, worker.booked = run_id, memory_bytes
@@ -100,14 +102,14 @@ class LocalPool(Pool):
 
 class _Process:
     def __init__(
-        self, base_folder: Path, answers: "queue.SimpleQueue[tuple[_Process, Report | None]]"
+        self, arguments: list[str], answers: "queue.SimpleQueue[tuple[_Process, Report | None]]"
     ) -> None:
         self.run_id: str | None = None
         self.booked = 0
         # Not multiprocessing, which would run the user's script again. In a session of its own, the worker
         # misses the terminal's Ctrl-C, and lives to hand in a checkpoint.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-m", f"{__package__}.local_worker", base_folder],
+            [sys.executable, "-P", "-u", "-m", f"{__package__}.local_worker", *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=ONE_THREAD | dict(os.environ),

@@ -1,5 +1,7 @@
 """A local worker process. Orders arrive pickled on its standard input, and reports leave on its output."""
 
+import gc
+import importlib
 import os
 import pickle
 import queue
@@ -9,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..envs import user_files
+from . import GC_THRESHOLD
 from .pool import Order
 from .training import Trainer
 
@@ -20,7 +23,11 @@ def main() -> None:
     os.dup2(2, 1)
     orders: queue.SimpleQueue[Order] = queue.SimpleQueue()
     threading.Thread(target=_receive, args=(inlet, orders), daemon=True).start()
-    user_files.look_first_in(Path(sys.argv[1]))
+    gc.set_threshold(GC_THRESHOLD)
+    base_folder, *modules = sys.argv[1:]
+    user_files.look_first_in(Path(base_folder))
+    for module in modules:
+        importlib.import_module(module)
     trainer = Trainer()
     try:
         while True:

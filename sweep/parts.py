@@ -46,7 +46,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def to_arrow(table: str, run_id: str, rows: Rows) -> pa.Table:
     """In the table's declared types. Declared columns that are missing become nulls when it is written."""
     declared = RUN_TABLES.get(table, OWN_TABLE)
-    columns = {"run_id": pa.repeat(run_id, row_count(rows))}
+    columns = {}
     for name, values in rows.items():
         try:
             column = pa.array(values.ravel(), from_pandas=True)  # NaN is stored as null.
@@ -57,7 +57,7 @@ def to_arrow(table: str, run_id: str, rows: Rows) -> pa.Table:
             raise ContractError(
                 "advance", f"returned a column {table}.{name} that does not fit: {error}"
             ) from None
-    return pa.table(columns)
+    return pa.table(columns | {"run_id": pa.repeat(run_id, row_count(rows))})
 
 
 class GrowingTable:
@@ -65,12 +65,11 @@ class GrowingTable:
 
     def __init__(self, folder: Folder, name: str) -> None:
         self._folder, self._name = folder, name
-        self._empty = RUN_TABLES.get(name, OWN_TABLE).empty_table()
         self._pending: list[pa.Table] = []
         self._open: pa.Table | None = None
         self._number = max(len(folder.parts(name)) - 1, 0)
         if not folder.parts(name):
-            _write(self._empty, folder.part_file(name, 0))
+            _write(_empty(RUN_TABLES.get(name, OWN_TABLE)), folder.part_file(name, 0))
 
     def append(self, rows: pa.Table) -> None:
         self._pending.append(rows)
@@ -81,7 +80,7 @@ class GrowingTable:
         if self._open is None:
             self._open = pq.ParquetFile(self._folder.part_file(self._name, self._number)).read()
         if len(self._open) >= PART_ROWS:
-            self._number, self._open = self._number + 1, self._open.schema.empty_table()
+            self._number, self._open = self._number + 1, _empty(self._open.schema)
         self._open = _concatenated([self._open, *self._pending])
         self._pending = []
         _write(self._open, self._folder.part_file(self._name, self._number))
@@ -110,7 +109,7 @@ class KeyedTable:
         self._file, self._declared, self._order = folder.part_file(name, 0), schema, order
         self._key = schema.field(0)
         if not self._file.exists():
-            _write(schema.empty_table(), self._file)
+            _write(_empty(schema), self._file)
         self._table = pq.ParquetFile(self._file).read()
         self._types = dict(zip(self._table.schema.names, self._table.schema.types, strict=True))
         self.rows: dict[Any, dict[str, Any]] = {row[self._key.name]: row for row in self._table.to_pylist()}
@@ -138,6 +137,10 @@ class KeyedTable:
         table = _concatenated([self._table.filter(pc.invert(replaced)), new])
         self._table, self._changed = table.select(schema.names).sort_by(self._order), set()
         _write(self._table, self._file)
+
+
+def _empty(schema: pa.Schema) -> pa.Table:
+    return pa.Table.from_batches([], schema)  # `empty_table` would import pandas before the workers start.
 
 
 def _concatenated(tables: Sequence[pa.Table]) -> pa.Table:

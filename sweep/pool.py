@@ -20,7 +20,7 @@ class Assignment:
     checkpoint: bytes | None
     keep_network: bool
     one_by_one: bool
-    """After a crash, so that its rows reach the very episode that fails, however they were batched."""
+    """On a last try, so that its rows reach the very episode that fails, however they were batched."""
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,8 @@ def _parse(text: bytes | str, name: str) -> Any:
 def _describe(error: Exception, text: bytes | str, name: str) -> str:
     if mark := getattr(error, "problem_mark", None):
         problem = ", ".join(filter(None, (getattr(error, part) for part in ("context", "problem"))))
-        return f"{name}, line {mark.line + 1}, column {mark.column + 1}: {problem}."
+        line = mark.buffer.rstrip("\0").split("\n")[mark.line : mark.line + 1]  # Shown with its odd spaces.
+        return f"{name}, line {mark.line + 1}, column {mark.column + 1}: {problem}.\n  {''.join(line)[:80]!r}"
     advice = " It should be YAML, saved as UTF-8." if isinstance(text, bytes) else ""
     return f"{name}: {str(error).splitlines()[0]}.{advice}"
 

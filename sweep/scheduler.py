@@ -57,6 +57,8 @@ class Scheduler:
             self._take_answers()
             self._store.commit_if_full()
         self._store.commit()
+        if not self.stop.is_set():
+            self._store.forget_unfinished(wanted=self._agenda.runs)
         progress = self._meter.read("interrupted" if self.stop.is_set() else "finished", [])
         self._store.write_progress(progress)
         if self._refusal:
@@ -89,8 +91,8 @@ class Scheduler:
         assert run.until is not None
         saved = self._store.network(run.id)
         self._placed[run.id] = _Placement(run, self._pool.now())
-        keep, crashed = self._agenda.keeps_network(run), run.id in self._crashes
-        assignment = Assignment(run.settings, run.until, saved, keep_network=keep, one_by_one=crashed)
+        keep, last_try = self._agenda.keeps_network(run), 0 < self._sweep.retries == self._crashes[run.id]
+        assignment = Assignment(run.settings, run.until, saved, keep_network=keep, one_by_one=last_try)
         self._pool.send(Order(run.id, min(1.0, self._order_seconds), assignment=assignment))
 
     def _take_answers(self) -> None:

@@ -50,6 +50,13 @@ class Store:
                 self.runs.rows, {run_id: rows.get(name, 0) for run_id, rows in self._row_counts.items()}
             )
 
+    def forget_unfinished(self, wanted: Collection[str]) -> None:
+        """An extension can push a trial off the front in the middle of its hold-out runs."""
+        if abandoned := [run_id for run_id in self.positions if run_id not in wanted]:
+            for run_id in abandoned:
+                self.folder.network_file(run_id).unlink()
+            self.recover(reopened=())
+
     def rungs(self) -> list[dict[str, Any]]:
         return [row for part in self.folder.parts("rungs") for row in pq.ParquetFile(part).read().to_pylist()]
 

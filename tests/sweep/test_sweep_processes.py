@@ -87,7 +87,12 @@ def test_a_second_driver_is_refused_and_no_worker_outlives_the_first(tmp_path, l
 @pytest.mark.parametrize("kills", [4, pytest.param(50, marks=pytest.mark.slow)])
 def test_random_kills_leave_the_tables_of_an_undisturbed_sweep(tmp_path, launch, kills):
     arguments = ["sweep.early_stopping=true", "fault.kind=diverge", "fault.above=0.8", "sweep.retries=0"]
-    arguments += [f"sweep.trials={3 * kills + 10}", "episodes=32", "pause=0.01", "sweep.checkpoint_seconds=0.05"]
+    arguments += [
+        f"sweep.trials={3 * kills + 10}",
+        "episodes=32",
+        "pause=0.01",
+        "sweep.checkpoint_seconds=0.05",
+    ]
     draws, folder = random.Random(kills), Folder(tmp_path / "out")
     driver = launch(*arguments)
     for number, victim in enumerate(draws.sample(["driver", "worker"] * (kills // 2), kills)):

@@ -1,6 +1,7 @@
 import errno
 import os
 import shutil
+import signal
 import threading
 from pathlib import Path
 
@@ -46,6 +47,22 @@ def test_a_full_disk_at_any_write_loses_nothing(tmp_path, monkeypatch, command):
             assert_same_tables(sweep(out, *arguments, command=command), expected)
             assert not list(out.rglob("*.partial"))
     assert failing_write > 8
+
+
+def test_runs_that_an_extension_no_longer_needs_leave_nothing_behind(tmp_path):
+    class InterruptedPool(ShuffledPool):
+        def send(self, order):
+            super().send(order)
+            if order.assignment and order.assignment.settings["seed"] > 0:
+                signal.raise_signal(signal.SIGINT)
+
+    arguments = (*SMALL, "sweep.checkpoint_seconds=1e-9", "sweep.first=[{x: 0.9}, {x: 0.3}]")
+    with pytest.raises(KeyboardInterrupt):
+        sweep(tmp_path, *arguments[1:], "sweep.trials=1", pool=InterruptedPool())
+    assert len(list((tmp_path / "networks").iterdir())) == 2
+    found = sweep(tmp_path, *arguments)
+    assert set(found["episodes"].run_id) == set(found["runs"].run_id)
+    assert len(list((tmp_path / "networks").iterdir())) == 1
 
 
 def test_a_reader_sees_no_gap_or_duplicate_while_the_sweep_writes(tmp_path, monkeypatch):
