@@ -66,7 +66,7 @@ def _cpu_seconds(curve: pd.DataFrame, readings: pd.DataFrame) -> Floats:
     """The CPU clock is read once a batch. In between, time goes with the steps."""
     episodes, steps = np.r_[0, curve["episode"]], np.r_[0, curve["steps"]]
     read_at = np.interp(np.r_[0, readings["episode"]], episodes, steps)
-    return np.interp(curve["steps"], read_at, np.r_[0, readings["cpu_seconds"]])
+    return np.interp(steps[1:], read_at, np.r_[0, readings["cpu_seconds"]])
 
 
 def read_curves(results: "Results", run_ids: Collection[str], window: int | None) -> pd.DataFrame:

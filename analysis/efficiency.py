@@ -83,7 +83,7 @@ def fewest_of(
 
     (target,), (sizes,), (reference_size,) = choose(np.ones((1, len(scores))))
     least = float(sizes.min())
-    best_of_least = scores.iloc[:, np.flatnonzero(sizes == least)].mean().idxmax()
+    best_of_least = scores.iloc[:, np.flatnonzero(sizes == least)].mean().nlargest(1).index[0]
     group = results.trial(int(best_of_least), role) if least < math.inf else None
     seeds = int(scores[best_of_least].count())
     if reference and score is None:

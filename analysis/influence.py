@@ -17,7 +17,7 @@ def _classes(values: pd.Series) -> NDArray[np.intp]:
     """Choices as they are, and numbers in up to five classes of equal size."""
     count = min(max(len(values) // 5, 2), 5)
     if pd.api.types.is_numeric_dtype(values) and values.nunique() > count + 1:
-        values = np.ceil(values.rank(pct=True) * count)
+        return pd.factorize(np.ceil(values.rank(pct=True) * count), use_na_sentinel=False)[0]
     return pd.factorize(values, use_na_sentinel=False)[0]
 
 

@@ -42,7 +42,7 @@ class Group:
 
     @property
     def best_run(self) -> str:
-        return str(self.scored.loc[self.scored["score"].idxmax(), "run_id"])
+        return str(self.scored.nlargest(1, "score")["run_id"].item())
 
     def mean(self, column: str) -> float:
         return float(self.scored[column].mean())
@@ -134,14 +134,19 @@ class Results:
         runs = self.runs_in(role).query("trial == @number")
         if runs.empty:
             raise BadInputError(f"{self.name} has no finished {role or self.role} run of trial {number}.")
-        return Group(self, role or self.role, int(number), runs)
+        return self._group(runs)
 
     def baseline(self, role: Role | None = None) -> Group | None:
         runs = self.runs_in(role).query("baseline")
-        if runs["score"].isna().all():
-            return None
-        trial = runs["trial"].iloc[0]
-        return Group(self, role or self.role, None if pd.isna(trial) else int(trial), runs)
+        return None if runs["score"].isna().all() else self._group(runs)
+
+    def groups(self, role: Role | None = None) -> list[Group]:
+        """Every setting that has finished runs in that role."""
+        return [self._group(runs) for _, runs in self.runs_in(role).groupby("trial", dropna=False)]
+
+    def _group(self, runs: pd.DataFrame) -> Group:
+        role, trial = runs["role"].iloc[0], runs["trial"].iloc[0]
+        return Group(self, role, None if pd.isna(trial) else int(trial), runs)
 
 
 def _rows_of(part: pq.ParquetFile, run_ids: pa.Array, columns: Sequence[str] | None) -> pa.Table:

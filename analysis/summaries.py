@@ -1,7 +1,6 @@
 """A row for each setting: its figures over seeds, and how often it goes wrong."""
 
 import functools
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -48,12 +47,6 @@ def summary(sweeps: Sweeps, statistic: Statistic = "mean", column: str = "score"
     return pd.concat([_summary(each, statistic, column) for each in load_all(sweeps)], ignore_index=True)
 
 
-def groups(results: Results, role: Role | None = None) -> Iterator[Group]:
-    """Every setting that has finished runs in that role."""
-    for trial, runs in results.runs_in(role).groupby("trial", dropna=False):
-        yield Group(results, role or results.role, None if pd.isna(trial) else int(trial), runs)  # type: ignore[call-overload]
-
-
 def default_take_off(sweeps: Sweeps) -> float:
     """Halfway from the task's worst score to the best setting's mean."""
     loaded = load_all(sweeps)
@@ -81,7 +74,7 @@ def reliability(sweeps: Sweeps, take_off: float | None = None, role: Role | None
     loaded = load_all(sweeps)
     take_off = default_take_off(loaded) if take_off is None else take_off
     rows = []
-    for group in (group for results in loaded for group in groups(results, role)):
+    for group in (group for results in loaded for group in results.groups(role)):
         *counts, share = setbacks(group, take_off)
         rows.append((group.results.name, group.role, group.trial, group.label == "baseline", *counts, *share))
     columns = ["sweep", *_KEYS, *Setbacks._fields, "low", "high", "runs"]

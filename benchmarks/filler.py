@@ -1,5 +1,7 @@
 """An experiment that learns nothing, and fills the tables as a biped run of the thesis's size does."""
 
+import json
+
 import numpy as np
 
 from critsweep.core.experiment import Arrays, Experiment, Outline, RunSettings, Section, Tables
@@ -74,7 +76,8 @@ class Filler(Experiment):
         return {"score": self.level, "units": self.settings.size, "visited_units": self.settings.size / 2}
 
     def save(self) -> Arrays:
-        return {"done": np.array(self.done)}
+        return {"done": np.array(self.done), "random": np.array(json.dumps(self.random.bit_generator.state))}
 
     def restore(self, saved: Arrays) -> None:
         self.done = int(saved["done"])
+        self.random.bit_generator.state = json.loads(saved["random"].item())

@@ -54,7 +54,7 @@ def front(
         if rows.empty:
             return
         keys.setdefault(label, _key(marker, style.get("edgecolors", shade), markerfacecolor=shade))
-        points = panel.scatter(rows[cost], rows[measure], marker=marker, facecolors=shade, **style)  # type: ignore[arg-type]
+        points = panel.scatter(rows[cost], rows[measure], marker=marker, facecolors=shade, **style)
         if link:
             points.set_urls([link(results, *each) for each in zip(rows["role"], rows["trial"], strict=True)])
 

@@ -67,7 +67,8 @@ _SETTINGS: dict[Any, Any] = {
     "pdf.fonttype": 42,
 }
 
-_Arguments, _Result = ParamSpec("_Arguments"), TypeVar("_Result")
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 def styled(draw: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:

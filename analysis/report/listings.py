@@ -90,7 +90,7 @@ def _front(story: Story) -> Listing:
 
 def _budgets(story: Story) -> Listing:
     sizes = [group.mean("units") for group in story.reported if group.label != "baseline"]
-    budgets = np.unique(np.quantile(sizes, np.linspace(0.25, 1, _BUDGETS), method="higher")) if sizes else []
+    budgets = np.unique(np.quantile(sizes or [0], np.linspace(1 / _BUDGETS, 1, _BUDGETS), method="higher"))
     rows = [
         [
             Cell(number(row["budget"])),

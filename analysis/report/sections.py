@@ -11,7 +11,7 @@ from ..figures.settings import THRESHOLDS
 from ..fronts import contenders
 from ..influence import FEWEST_TRIALS
 from ..results import ROLE_NAMES, Group, Results
-from ..summaries import groups, searched
+from ..summaries import searched
 from ..wording import column_label, counted, number, span
 from . import vision
 from .story import Panel, Story
@@ -109,7 +109,7 @@ def detecting(story: Story) -> tuple[Group, pd.DataFrame] | None:
     for sign in ("passed", "samples"):
         for results, rows in rounds.items():
             found = set(rows.loc[rows[sign] > 0, "run_id"])
-            others = [*story.reported, *groups(results, "search")] if found else []
+            others = [*story.reported, *results.groups("search")] if found else []
             ranked = sorted(
                 others, key=lambda group: (group not in story.reported, -group.runs["score"].mean())
             )
