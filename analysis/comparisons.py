@@ -57,7 +57,12 @@ def compare_at(sweeps: Sweeps, budgets: Iterable[float]) -> pd.DataFrame:
         first, *others = (best_within(each, budget) for each in loaded)
         for group in filter(None, [first, *others]):
             score = estimate(group.scored["score"])
-            row: dict[Any, Any] = {"budget": budget, "sweep": group.results.name, "role": group.role, "trial": group.trial}
+            row: dict[Any, Any] = {
+                "budget": budget,
+                "sweep": group.results.name,
+                "role": group.role,
+                "trial": group.trial,
+            }
             row |= {"units": group.mean("units"), "score": score.value}
             row |= {"score_low": score.low, "score_high": score.high}
             if first and group is not first and len(shared_seeds(group, first)):

@@ -11,7 +11,6 @@ import pyarrow.parquet as pq
 from ..envs.errors import BadInputError
 from . import curves
 from .folder import Folder
-from .report.sections import detecting
 from .report.story import Story
 from .results import Results, Source, load_all
 
@@ -25,8 +24,7 @@ def _single_precision(schema: pa.Schema) -> pa.Schema:
 
 def _copy(results: Results, copy: Folder) -> None:
     story = Story([results])
-    detected = detecting(story)
-    followed = [*story.leaders, *filter(None, [story.baseline]), *(detected[:1] if detected else ())]
+    followed = [*story.leaders, *filter(None, [story.baseline, story.detecting])]
     in_detail = {run_id for group in followed for run_id in group.runs["run_id"]}
     reported = in_detail.union(*(group.runs["run_id"] for group in story.reported))
     tables = {"curves": pa.Table.from_pandas(results.curves(sorted(reported)), curves.SCHEMA, False)}

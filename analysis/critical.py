@@ -1,11 +1,12 @@
 """What detection found in a setting's runs."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
-from .results import Group, Results
+from .results import Group, Results, Sweeps, load_all
 from .statistics import estimate
 
 
@@ -18,6 +19,33 @@ def states_of(results: Results, table: str, run_id: str) -> pd.DataFrame:
     """One run's `critical_states` or `trajectories`, with a column for each entry of the state."""
     rows, labels = results.table(table, [run_id]), list(results.manifest.state_labels)
     return rows.join(pd.DataFrame(list(rows.pop("state")), index=rows.index, columns=labels, dtype=float))
+
+
+def _runs_with(results: Results, column: str) -> set[str]:
+    rounds = results.table("rounds", columns=["run_id", column])
+    return set(rounds.loc[rounds[column] > 0, "run_id"])
+
+
+def detecting(sweeps: Sweeps, preferred: Sequence[Group] = ()) -> Group | None:
+    """The best-scoring setting that found critical states, or else that looked for them. Hold-out first."""
+    loaded = load_all(sweeps)
+    for column in ("passed", "samples"):
+        for results in loaded:
+            if not (run_ids := _runs_with(results, column)):
+                continue
+            groups = [*results.groups("holdout"), *results.groups("search")]
+            groups = [group for group in groups if run_ids.intersection(group.scored["run_id"])]
+            if groups:
+                return max(
+                    groups, key=lambda each: (each in preferred, each.role == "holdout", each.mean("score"))
+                )
+    return None
+
+
+def best_finder(group: Group) -> str | None:
+    """Its best run among those that found a critical state."""
+    finders = group.scored[group.scored["run_id"].isin(_runs_with(group.results, "passed"))]
+    return next(iter(finders.nlargest(1, "score")["run_id"]), None)
 
 
 def distinctness(group: Group) -> pd.DataFrame:

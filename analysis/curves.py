@@ -33,10 +33,11 @@ _JOINED_BY = {"episode": "max", "total": "sum", "scored": "sum", "steps": "sum",
 
 
 def _default_window(results: "Results") -> int:
-    """The least of 1, 2, 5, 10, … that cuts the longest run into at most 200 windows."""
+    """The least of 1, 2, 5, 10, … that gives at most 200 windows, and some smoothing to short runs too."""
     progress = results.folder.progress()
     running = [run.episodes_done for run in progress.running] if progress else []
-    least = max([1, *running, *results.runs["episodes_done"].dropna()]) / _POINTS
+    longest = max([1, *running, *results.runs["episodes_done"].dropna()])
+    least = max(longest / _POINTS, math.sqrt(longest) / 3)
     decade = 10 ** max(math.floor(math.log10(least)), 0)
     return next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= least)
 

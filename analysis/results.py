@@ -33,6 +33,8 @@ class Group:
 
     @property
     def label(self) -> str:
+        if self.results.manifest.command == "train":
+            return "run"
         return "baseline" if self.runs["baseline"].any() else f"trial {self.trial}"
 
     @cached_property
@@ -104,7 +106,7 @@ class Results:
         return not self.folder.parts("episodes") and bool(self.folder.parts("curves"))
 
     def curves(self, run_ids: Iterable[str] | None = None, window: int | None = None) -> pd.DataFrame:
-        """A row for each window of each run's episodes; by default 200 or so, of all finished runs."""
+        """A row for each window of each run's episodes; by default of all finished runs."""
         run_ids = list(self.runs["run_id"] if run_ids is None else run_ids)
         if missing := {each for each in run_ids if (each, window) not in self._curves}:
             read = curves.read_curves(self, missing, window)

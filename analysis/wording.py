@@ -46,14 +46,16 @@ def with_interval(estimate: Estimate) -> str:
 def duration(seconds: float) -> str:
     minutes = round(seconds / 60)
     if seconds < 90:
-        return f"{seconds:.0f} s"
+        return f"{seconds:.2g} s"
     return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60:02} min"
 
 
 def scored(value: float, score_label: str) -> str:
     """With the unit, if the label ends in one: 21.3 m, from "distance (m)"."""
     _, bracket, unit = score_label.rpartition(" (")
-    return f"{number(value)} {unit[:-1]}" if bracket and unit.endswith(")") else number(value)
+    return (
+        f"{number(value)}\N{NO-BREAK SPACE}{unit[:-1]}" if bracket and unit.endswith(")") else number(value)
+    )
 
 
 def column_label(column: str, score_label: str) -> str:

@@ -84,7 +84,7 @@ def runs(
                     curve["units"].iloc[windows],
                     marker,
                     color=shade,
-                    markersize=3.5,
+                    markersize=6 if moved else 4,
                     markeredgewidth=0.6,
                 )
     scores.set_ylabel(results.manifest.score_label)

@@ -45,7 +45,7 @@ def rounds(group: Group) -> Figure:
     for _, run in rows.groupby("run_id"):
         found.plot(run["episode"], run["passed"], color=RED, alpha=0.25, linewidth=0.7)
     found.plot(means.index, means["passed"], color=RED, marker="o" if len(means) < 30 else "", markersize=3)
-    found.set(ylabel="critical states", ylim=(0, None))
+    found.set(ylabel="critical states", ylim=(0, 1.08 * max(rows["passed"].max(), 1)))
     count_ticks(found.yaxis, 4)
 
     edges, top = np.r_[0, means.index], np.zeros(len(means))

@@ -82,7 +82,7 @@ def front(
             panel.plot(*ends, color=FAINT, linestyle=":", linewidth=0.8, zorder=1)
         whole, pale = others["status"].isin(fronts.JUDGED), FAINT if alone else f"{shade}55"
         mark(results, others[whole], "trials, search seeds", "o", pale, s=15, linewidths=0)
-        mark(results, others[~whole], "stopped or unfinished", "o", "none", edgecolors=pale, s=13)
+        mark(results, others[~whole], "not completed", "o", "none", edgecolors=pale, s=13)
 
     panel.set(
         **{f"{axis}label": _label(loaded, column) for axis, column in zip("xy", (cost, measure), strict=True)}

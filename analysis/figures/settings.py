@@ -11,7 +11,7 @@ from .. import influence
 from ..fronts import contenders, front
 from ..results import Results
 from ..summaries import searched
-from ..wording import clipped, column_label
+from ..wording import clipped, column_label, setting_text
 from .style import (
     AMBER,
     BLUE,
@@ -28,6 +28,7 @@ from .style import (
 )
 
 THRESHOLDS = "boxes.mu_match", "boxes.mu_critical"
+_MOST_NAMES = 8
 
 
 @styled
@@ -57,20 +58,24 @@ def importance(results: Results) -> Figure:
     return figure
 
 
+def _space(results: Results, setting: str) -> Any:
+    """A list of choices, or a range's fields."""
+    return results.manifest.sweep["space"].get(setting.removeprefix("settings."), [])
+
+
 def _is_logarithmic(results: Results, setting: str) -> bool:
-    space = results.manifest.sweep["space"].get(setting.removeprefix("settings."))
-    return isinstance(space, dict) and bool(space.get("log"))
+    return isinstance(space := _space(results, setting), dict) and bool(space.get("log"))
 
 
-def _positions(panel: Axes, values: pd.Series) -> pd.Series:
-    """Numbers as they are. Other choices get a place and a name on the axis each."""
-    if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
+def _positions(panel: Axes, values: pd.Series, is_choice: bool) -> pd.Series:
+    """A range's numbers as they are. Choices get a place and a name on the axis each."""
+    if not is_choice or (pd.api.types.is_numeric_dtype(values) and values.nunique() > _MOST_NAMES):
         panel.locator_params(axis="x", nbins=4, integer=bool((values.dropna() % 1 == 0).all()))
         return values
-    codes, names = pd.factorize(values.map(str), sort=True)
-    tilt = 35 if len(names) * max(map(len, names)) > 26 else 0
-    labels = [clipped(name, 14) for name in names]
-    panel.set_xticks(range(len(names)), labels, rotation=tilt, ha="right" if tilt else "center")
+    codes, choices = pd.factorize(values, sort=True, use_na_sentinel=False)
+    names = [clipped("none" if pd.isna(each) else setting_text(each), 14) for each in choices]
+    crowded = len(names) * max(map(len, names)) > 26
+    panel.set_xticks(range(len(names)), names, rotation=90 if crowded else 0)
     panel.set_xlim(-0.5, len(names) - 0.5)
     return pd.Series(codes, values.index)
 
@@ -82,7 +87,7 @@ def effects(results: Results, column: str = "score") -> Figure:
     on_front = trials["trial"].isin(front(results, role="search")["trial"])
     figure, panels = small_multiples(len(settings), sharey=True)
     for panel, setting in zip(panels, settings, strict=True):
-        values = _positions(panel, trials[setting])
+        values = _positions(panel, trials[setting], isinstance(_space(results, setting), list))
         others = panel.scatter(
             values[~on_front], trials.loc[~on_front, column], 13, color=FAINT, linewidths=0
         )
@@ -92,6 +97,8 @@ def effects(results: Results, column: str = "score") -> Figure:
         if _is_logarithmic(results, setting):
             panel.set_xscale("log")
             log_ticks(panel.xaxis, 4)
+    upright = sum(panel.get_xticklabels()[0].get_rotation() > 0 for panel in panels)
+    figure.set_figheight(figure.get_figheight() + 0.6 * upright)
     figure.supylabel(column_label(column, results.manifest.score_label), fontsize="medium")
     legend(figure, [(best, "on the front"), (others, "other trials")])
     return figure

@@ -26,7 +26,7 @@ COLOURS = BLUE, RED, GREEN, PINK, AMBER, SKY = (
     "#e69f00",
     "#56b4e9",
 )
-ORDERED = ListedColormap(mpl.colormaps["viridis"](np.linspace(0.9, 0, 256)))
+ORDERED = ListedColormap(mpl.colormaps["viridis"](np.linspace(0.82, 0, 256)))
 """From light to dark, as a quantity grows."""
 
 WIDTH = 4.8

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from .. import figures
 from ..results import Results, Role, Sweeps, load_all
 from . import listings
-from .points import page_data, point_name
+from .points import page_data, point_name, point_of
 from .sections import SECTIONS
 from .sentences import Statement, statement
 from .story import Panel, Story
@@ -43,6 +43,17 @@ def _draw(panel: Panel, folder: Path | None, file_format: str) -> _Drawn:
     return _Drawn(name, panel.title, panel.caption, Markup(file.getvalue()[file.getvalue().index("<svg") :]))
 
 
+def _front(story: Story) -> Panel:
+    def link(results: Results, role: Role, trial: Any) -> str:
+        return point_name(story.sweeps.index(results), role, trial)
+
+    target = next(each.fewest.target for each in story.answers if each.group)
+    caption = "Point at a trial for its settings; click to hold it. Bars are 95% intervals, given five seeds."
+    if any(each.role == "holdout" for each in story.sweeps):
+        caption += " Pale points are search scores, some of them lucky, so the front was run again."
+    return Panel("The front", caption, partial(figures.front, story.sweeps, target=target, link=link))
+
+
 def write_report(
     sweeps: Sweeps,
     out: str | PathLike[str] | None = None,
@@ -60,26 +71,14 @@ def write_report(
         each.mkdir(parents=True, exist_ok=True)
     draw = partial(_draw, folder=folder, file_format=figures_format)
 
-    def link(results: Results, role: Role, trial: Any) -> str:
-        return point_name(story.sweeps.index(results), role, trial)
-
-    front = first_point = None
-    if featured := story.featured:
-        is_alone = len(story.sweeps) == len(featured.results.runs) == 1
-        target = None if is_alone else next(each.fewest.target for each in story.answers if each.group)
-        caption = (
-            "Point at a trial for its settings; click to hold it. Bars are 95% intervals, given five seeds."
-        )
-        if featured.role == "holdout":
-            caption += " Pale points are search scores, some of them lucky, so the front was run again."
-        front = draw(
-            Panel("The front", caption, partial(figures.front, story.sweeps, target=target, link=link))
-        )
-        first_point = link(featured.results, featured.role, featured.trial)
+    lead = draw(_front(story)) if story.featured and not story.is_one_run else None
     sections = defaultdict(list)
     for title, panels in SECTIONS:
         for panel in panels(story):
             sections[title].append(draw(panel))
+    if story.featured and story.is_one_run:  # A front of one point says less than its curve.
+        lead = sections["Learning"].pop(0)
+    first_point = story.featured and point_of(story.sweeps, story.featured)
 
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -88,7 +87,7 @@ def write_report(
     )
     page = templates.get_template("page.html").render(
         statements=statements,
-        front=front,
+        lead=lead,
         sections=sections,
         comparisons=listings.comparisons(story),
         records=listings.records(story),

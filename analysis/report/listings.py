@@ -10,7 +10,7 @@ from ..results import ROLE_NAMES, Group
 from ..statistics import Estimate, estimate
 from ..summaries import default_take_off, failures, setbacks
 from ..wording import counted, duration, number, percent, scored
-from .points import point_name
+from .points import point_of
 from .story import Story
 
 _MOST_ERRORS = 10
@@ -54,7 +54,7 @@ def _front(story: Story) -> Listing:
     rows = []
     for group in story.reported:
         results, scores = group.results, group.scored["score"]
-        link = point_name(story.sweeps.index(results), group.role, group.trial)
+        link = point_of(story.sweeps, group)
         rows.append(
             [
                 Cell(group.label, results.name if len(story.sweeps) > 1 else "", link),
@@ -70,7 +70,7 @@ def _front(story: Story) -> Listing:
         )
     caption = (
         f"Scores are {label}. Under each is its 95% interval, given five seeds or more. The difference is "
-        f"paired by seed, against {'the baseline' if story.baseline else 'the best setting'}. A lost run "
+        f"paired by seed, against the baseline or, without one, the best setting. A lost run "
         f"failed, diverged or ended below {scored(take_off, label)}: halfway from the task's worst score "
         "to the best setting's."
     )
@@ -82,7 +82,7 @@ def _front(story: Story) -> Listing:
         "Median",
         "Interquartile mean",
         "Without noise",
-        "Lost",
+        "Lost runs",
         "Seeds",
     ]
     return Listing("The front in figures", caption, headings, rows)
@@ -93,8 +93,8 @@ def _budgets(story: Story) -> Listing:
     budgets = np.unique(np.quantile(sizes or [0], np.linspace(1 / _BUDGETS, 1, _BUDGETS), method="higher"))
     rows = [
         [
-            Cell(number(row["budget"])),
             Cell(row["sweep"], f"trial {row['trial']}, {ROLE_NAMES[row['role']]} seeds"),
+            Cell(number(row["budget"])),
             Cell(number(row["units"])),
             _cell(row["score"], row["score_low"], row["score_high"]),
             _cell(*(row.get(column, np.nan) for column in ("difference", "low", "high"))),
@@ -105,13 +105,11 @@ def _budgets(story: Story) -> Listing:
         "Each sweep's best setting within a budget, chosen on its search seeds. "
         f"The difference is paired by seed, against {story.sweeps[0].name}."
     )
-    return Listing(
-        "At equal budgets", caption, ["At most", "Sweep", "Units used", "Mean", "Difference"], rows
-    )
+    return Listing("At equal budgets", caption, ["", "Budget", "Units used", "Mean", "Difference"], rows)
 
 
 def comparisons(story: Story) -> list[Listing]:
-    listings = [_front(story)] if story.reported else []
+    listings = [_front(story)] if story.reported and not story.is_one_run else []
     if sum(len(each.trials) > 1 for each in story.sweeps) > 1:
         listings.append(_budgets(story))
     return [each for each in listings if each.rows]

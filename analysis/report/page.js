@@ -37,7 +37,7 @@ function fillCard(point) {
   byId("card-subtitle").textContent = point.subtitle;
   fillList(byId("card-figures"), point.figures);
   fillList(byId("card-settings"), point.settings);
-  byId("card-repeat").textContent = `Repeat its run with seed ${point.seed}`;
+  byId("card-repeat").textContent = `To repeat seed ${point.seed}`;
   byId("card-copy").textContent = "Copy";
   const words = [sweep.first, "critsweep train --out", point.out, point.own, sweep.common];
   byId("card-command").textContent = words.filter(Boolean).join(" ");
@@ -101,4 +101,6 @@ function connectFront(svg) {
 for (const button of document.querySelectorAll("[data-save]")) {
   button.addEventListener("click", () => save(button.closest("figure"), button.dataset.save));
 }
-if (data.first) connectFront(document.querySelector("#the-front > svg"));
+const front = document.querySelector("#the-front > svg");
+if (front) connectFront(front);
+else if (data.first) fillCard(data.points[data.first]);

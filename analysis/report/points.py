@@ -8,13 +8,17 @@ from typing import Any
 import pandas as pd
 
 from ...envs.user_files import is_reference
-from ..results import ROLE_NAMES, Results, Role
+from ..results import ROLE_NAMES, Group, Results, Role
 from ..summaries import summary
 from ..wording import counted, duration, number, setting_text, span
 
 
 def point_name(index: int, role: Role, trial: Any) -> str:
     return f"#point-{index}-{role}-{'baseline' if pd.isna(trial) else trial}"
+
+
+def point_of(sweeps: list[Results], group: Group) -> str:
+    return point_name(sweeps.index(group.results), group.role, group.trial)
 
 
 def argument(path: str, value: Any) -> str:
@@ -32,6 +36,7 @@ def _points(results: Results, index: int, common: dict[str, Any]) -> Iterator[tu
         settings = json.loads(row["settings_json"])
         varied = [*sweep["space"], *((sweep.get("baseline") or ()) if row["baseline"] else ())]
         name = "Baseline" if row["baseline"] else f"Trial {row['trial']}"
+        name = "The run" if results.manifest.command == "train" else name
         status = "" if pd.isna(row["status"]) or row["status"] == "complete" else f", {row['status']}"
         yield (
             point_name(index, row["role"], row["trial"]),

@@ -3,16 +3,14 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-import pandas as pd
-
 from .. import figures
-from ..critical import distinctness
+from ..critical import best_finder, distinctness
 from ..figures.settings import THRESHOLDS
 from ..fronts import contenders
 from ..influence import FEWEST_TRIALS
 from ..results import ROLE_NAMES, Group, Results
 from ..summaries import searched
-from ..wording import column_label, counted, number, span
+from ..wording import column_label, counted
 from . import vision
 from .story import Panel, Story
 
@@ -21,6 +19,8 @@ _MOST_RUNS = 30
 
 
 def _about(group: Group, story: Story) -> str:
+    if story.is_one_run:
+        return ""
     name = f"{group.results.name}, {group.label}" if len(story.sweeps) > 1 else group.label.capitalize()
     return f"{name}, on {counted(len(group.scored), f'{ROLE_NAMES[group.role]} seed')}."
 
@@ -53,8 +53,8 @@ def learning(story: Story) -> Iterator[Panel]:
     caption = f"{_about(featured, story)} Episodes that began at a restart are left out."
     draw = partial(figures.runs, featured.results, list(featured.scored["run_id"])[:_MOST_RUNS])
     yield Panel("Run by run" if several else "By episode", caption, draw)
-    yield Panel("By step", "Each curve ends where its shortest run ends.", partial(curves, by="steps"))
-    yield Panel("By CPU time", "On one core, as far as the quickest run.", partial(curves, by="cpu_seconds"))
+    yield Panel("By step", "As far as each setting's shortest run.", partial(curves, by="steps"))
+    yield Panel("By CPU time", "Seconds on one core.", partial(curves, by="cpu_seconds"))
     grows = (group.results.curves(group.scored["run_id"])["units"].nunique() > 1 for group in story.compared)
     if several and any(grows):
         yield Panel("Units by episode", "Means over seeds.", partial(curves, value="units"))
@@ -103,26 +103,9 @@ def settings(story: Story) -> Iterator[Panel]:
             )
 
 
-def detecting(story: Story) -> tuple[Group, pd.DataFrame] | None:
-    """The most prominent setting that found critical states, or else that looked for them; and its rounds."""
-    rounds = {each: each.table("rounds", columns=["run_id", "samples", "passed"]) for each in story.sweeps}
-    for sign in ("passed", "samples"):
-        for results, rows in rounds.items():
-            found = set(rows.loc[rows[sign] > 0, "run_id"])
-            others = [*story.reported, *results.groups("search")] if found else []
-            ranked = sorted(
-                others, key=lambda group: (group not in story.reported, -group.runs["score"].mean())
-            )
-            for group in [*story.leaders, *ranked]:
-                if group.results is results and found & set(group.scored["run_id"]):
-                    return group, rows[rows["run_id"].isin(group.scored["run_id"])]
-    return None
-
-
 def critical_states(story: Story) -> Iterator[Panel]:
-    if (detected := detecting(story)) is None:
+    if (group := story.detecting) is None:
         return
-    group, rounds = detected
     results, about = group.results, _about(group, story)
     yield Panel("Round by round", f"{about} Below: why a sample gave none.", partial(figures.rounds, group))
     if results.table("critical_states", group.scored["run_id"], ["run_id"]).empty:
@@ -131,17 +114,15 @@ def critical_states(story: Story) -> Iterator[Panel]:
         f"{about} Darker cells hold more samples. A threshold outside the cloud passes all of them, or none."
     )
     yield Panel("Match and divergence", caption, partial(figures.thresholds, group))
-    if not rounds["passed"].any():
+    if (run_id := best_finder(group)) is None:
         return
     ranks = " and ".join(
-        f"{number(100 * rank)} by {by} ({span(100 * low, 100 * high)})"
+        f"{100 * rank:.0f} by {by}" + (f" ({100 * low:.0f} to {100 * high:.0f})" if low <= high else "")
         for by, rank, low, high, _ in distinctness(group).to_numpy()
     )
     caption = f"{about} The median critical state is at percentile {ranks}. An ordinary one is at 50."
     yield Panel("Merely frequent, or merely surprising?", caption, partial(figures.surroundings, group))
 
-    finding = group.scored[group.scored["run_id"].isin(rounds.loc[rounds["passed"] > 0, "run_id"])]
-    run_id = finding.sort_values("score")["run_id"].iloc[-1]
     caption = f"Run {run_id}. A darker state was found in a later round."
     yield Panel("Where they lie", caption, partial(figures.critical_states, results, run_id))
     if (results.table("trajectories", [run_id], ["run_id", "kind"])["kind"] == "tail").any():

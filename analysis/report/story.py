@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..critical import detecting
 from ..efficiency import DEFAULT_SHARE, Fewest, default_reference, fewest_of
 from ..figures.style import Figure
 from ..fronts import contenders, front_groups
@@ -59,6 +60,14 @@ class Story:
     @property
     def featured(self) -> Group | None:
         return next(iter(self.leaders), None)
+
+    @property
+    def is_one_run(self) -> bool:
+        return len(self.sweeps) == len(self.sweeps[0].runs) == len(self.sweeps[0].trials) == 1
+
+    @cached_property
+    def detecting(self) -> Group | None:
+        return detecting(self.sweeps, self.leaders)
 
     @cached_property
     def baseline(self) -> Group | None:

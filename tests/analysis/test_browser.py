@@ -22,7 +22,8 @@ QUIET = [
 # Text boxes include room for accents and descenders, so neighbours may touch by a little.
 TEXT_FAULTS = """() => [...document.querySelectorAll("figure > svg")].flatMap((svg) => {
   const frame = svg.getBoundingClientRect(), slack = frame.width / 200, faults = [];
-  const texts = [...svg.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
+  const texts = [...svg.querySelectorAll("text")].map((each) =>
+    [each.textContent, each.getBoundingClientRect()]);
   const shared = (a, b, low, high) => Math.min(a[high], b[high]) - Math.max(a[low], b[low]);
   texts.forEach(([words, box], index) => {
     if (shared(box, frame, "left", "right") < box.width - slack) faults.push(`${words} is cut off`);

@@ -43,7 +43,7 @@ class Page(HTMLParser):
 def said(*sweeps, **target):
     story = Story(list(sweeps), **target)
     headline, details, cautions = statement(story, story.answers[-1])
-    return headline, " ".join(details), " ".join(cautions)
+    return [" ".join(" ".join(texts).split()) for texts in ([headline], details, cautions)]
 
 
 def command(*arguments):
