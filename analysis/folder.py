@@ -103,6 +103,11 @@ class Folder:
     def tables(self) -> list[str]:
         return sorted(part.parent.name for part in self.path.glob(f"*/{self.part_file('', 0).name}"))
 
+    @property
+    def is_condensed(self) -> bool:
+        """Whether it is a small copy, with averaged curves in place of the episodes."""
+        return not self.parts("episodes") and bool(self.parts("curves"))
+
     def manifest(self) -> Manifest:
         if not self.manifest_file.is_file():
             raise BadInputError(f"{self.path} holds no results: it has no {self.manifest_file.name}.")

@@ -103,7 +103,7 @@ class Results:
 
     @property
     def is_condensed(self) -> bool:
-        return not self.folder.parts("episodes") and bool(self.folder.parts("curves"))
+        return self.folder.is_condensed
 
     def curves(self, run_ids: Iterable[str] | None = None, window: int | None = None) -> pd.DataFrame:
         """A row for each window of each run's episodes; by default of all finished runs."""

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 from ..core import kinds
 from ..core.experiment import Experiment
@@ -52,7 +53,12 @@ def trained_experiment(path: str | PathLike[str], run_id: str) -> Experiment:
         raise BadInputError(f"Run {run_id} failed, so it has no network: {run['error']}")
     experiment = build(json.loads(run["settings_json"]))
     if folder.network_file(run_id).exists():
-        checkpoint.unpack(folder.network_file(run_id).read_bytes(), experiment)
+        try:
+            checkpoint.unpack(folder.network_file(run_id).read_bytes(), experiment)
+        except (ValueError, LookupError, BadZipFile) as error:
+            raise BadInputError(
+                f"{folder.network_file(run_id)} is damaged, or was saved by other code than this: {error}"
+            ) from error
     else:
         _train_again(experiment, run)
     return experiment

@@ -54,6 +54,8 @@ def find_inheritance(plan: Plan, out: Path, resumption: Resumption) -> Inheritan
     places = [folder / Path(plan.sweep.start_from).expanduser() for folder in (plan.base_folder, Path())]
     source = Folder(next((place for place in places if place.exists()), places[-1]))
     stored = source.manifest()
+    if source.is_condensed:
+        raise BadInputError(f"sweep.start_from={source.path}: a condensed copy has no episodes to take over.")
     if not resumption.allow_changed_code:
         check_same_code(stored, manifest_of(plan), source.path)
     table = pq.read_table(source.path / "runs")

@@ -33,6 +33,8 @@ def open_store(path: Path, plan: Plan, resumption: Resumption) -> Iterator[Store
     with _claim(folder):
         stored = folder.manifest() if folder.manifest_file.exists() else None
         if stored:
+            if folder.is_condensed:
+                raise BadInputError(f"{path} is a condensed copy, which cannot go on. Name the original.")
             _check_same_request(stored, manifest, path)
             if not resumption.allow_changed_code and _holds_results(folder):
                 check_same_code(stored, manifest, path)

@@ -1,6 +1,6 @@
 """From a sweep file and KEY=VALUE arguments to values by dotted path."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -39,18 +39,25 @@ def read(sources: Sequence[Source]) -> Request:
         values, base_folder, sources = _read_file(file), file.resolve().parent, sources[1:]
     overrides = _once_each(pair for source in sources for pair in leaves(_read_override(source)))
     # Whoever fixes a searched setting on the command line means it.
-    replaced = [*overrides, *(f"sweep.space.{path}" for path in overrides)]
-    kept = {path: value for path, value in values.items() if not any(overlap(path, new) for new in replaced)}
-    return Request(kept | overrides, base_folder)
+    unsearched = without(values, [f"sweep.space.{path}" for path in overrides])
+    return Request(without(unsearched, overrides) | overrides, base_folder)
+
+
+def without(values: Mapping[str, Any], paths: Collection[str]) -> dict[str, Any]:
+    """The values that new ones at those paths leave in force."""
+    return {
+        old: value for old, value in values.items() if not any(_replaces(new, old, value) for new in paths)
+    }
 
 
 def by_path(nested: Mapping[Any, Any]) -> dict[str, Any]:
     return _once_each(leaves(nested))
 
 
-def overlap(first: str, second: str) -> bool:
-    """Whether two paths are the same, or one lies within the other."""
-    return f"{first}.".startswith(f"{second}.") or f"{second}.".startswith(f"{first}.")
+def _replaces(new: str, old: str, value: Any) -> bool:
+    # One end of a setting's `[low, high]` does not replace it, or the other end would be lost unseen.
+    is_pair = isinstance(value, list) and not old.startswith("sweep.space.")
+    return f"{old}.".startswith(f"{new}.") or (new.startswith(f"{old}.") and not is_pair)
 
 
 def _once_each(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:

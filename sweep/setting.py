@@ -14,7 +14,7 @@ from ..core.experiment import Experiment, Outline, RunSettings
 from ..envs.errors import BadInputError
 from . import contract
 from .memory import PROCESS_BYTES
-from .reader import overlap
+from .reader import without
 from .sweep_settings import SweepSettings
 from .validation import known_paths, types_at, unknown_key, validate
 
@@ -50,8 +50,7 @@ class Setting:
 
 def resolve(given: Mapping[str, Any], changes: Mapping[str, Any], named_by_length: bool = False) -> Setting:
     """Apply the changes to what the user gave, then the defaults, which may depend on both."""
-    merged = {path: value for path, value in given.items() if not any(overlap(path, new) for new in changes)}
-    merged |= changes
+    merged = without(given, changes) | dict(changes)
     kind = experiment_class(merged)
     own = {path: value for path, value in merged.items() if path != "experiment"}
     with contract.explained(kind, merged):

@@ -20,8 +20,8 @@ _MOST_FAULTS_SHOWN = 5
 def validate(model: type[Model], values: Mapping[str, Any], prefix: str = "") -> Model:
     given = {path: value for path, value in values.items() if _is_setting(model, path, value, prefix)}
     for path in given:
-        if (group := path.rpartition(".")[0]) in given:
-            raise BadInputError(f"{prefix}{group} is given both as a value and as a group of keys.")
+        if group := next((other for other in given if path.startswith(f"{other}.")), None):
+            raise BadInputError(f"{prefix}{group} is given both whole and by its key {path}. Use keys alone.")
     try:
         return model.model_validate(nest(given))
     except ValidationError as error:
@@ -65,7 +65,7 @@ def _is_setting(model: type[BaseModel], path: str, value: Any, prefix: str) -> b
     if all(_is_model(option) or get_origin(option) is dict for option in types):
         if value is None or value == {}:
             return False
-        if not isinstance(value, Mapping):
+        if not isinstance(value, Mapping | list):
             raise BadInputError(f"{prefix}{path}={reprlib.repr(value)}: should be a group of keys.")
     if isinstance(value, bool) and types <= {int, float, NoneType}:  # pydantic would take it for 0 or 1.
         raise BadInputError(f"{prefix}{path}={value}: should be a number.")
@@ -74,10 +74,11 @@ def _is_setting(model: type[BaseModel], path: str, value: Any, prefix: str) -> b
 
 def _describe(fault: Mapping[str, Any], prefix: str) -> str:
     path = prefix + ".".join(map(str, fault["loc"]))
-    message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ").rstrip(".")
+    message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    message += "" if message.endswith((".", "?")) else "."
     if isinstance(fault["input"], Mapping | BaseModel):  # About several keys, which its message names.
-        return f"{path.rstrip('.')}: {message}." if path else f"{message}."
-    return f"{path}={reprlib.repr(fault['input'])}: {message}."
+        return f"{path.rstrip('.')}: {message}" if path else message
+    return f"{path}={reprlib.repr(fault['input'])}: {message}"
 
 
 def _is_model(annotation: Any) -> bool:

@@ -144,12 +144,18 @@ def test_bad_input_names_the_key_and_what_is_allowed(override, message):
         ),
         (["boxes.placement=critical", "boxes.lm=2", "boxes.ld=1"], "must fit in boxes.ld"),
         (["boxes.placement=none", "sweep.space.boxes.size=[1, 2]"], "boxes.placement is none"),
+        ([{"grid.ranges.x": [-1, 1], "env": "cartpole"}, "grid.ranges.x.low=0"], "both whole and by its key"),
         (["grid.postions=3"], "Did you mean grid.positions?"),
     ],
 )
 def test_the_actor_critics_own_faults_are_refused(overrides, message):
     with pytest.raises(BadInputError, match=re.escape(message)):
         plan_of(*overrides)
+
+
+def test_a_grid_range_may_be_a_pair():
+    values = plan_of("env=cartpole", "grid.ranges.x=[-1, 2]").base.values
+    assert (values["grid.ranges.x.low"], values["grid.ranges.x.high"]) == (-1, 2)
 
 
 def test_overrides_win_and_take_a_setting_out_of_the_search():
