@@ -20,6 +20,8 @@ def helpers(path: Path) -> dict[str, Path]:
     while unread:
         file = unread.pop()
         for name in _imported_names(file.read_bytes(), file.parent.relative_to(path.parent).parts):
+            if name.partition(".")[0] == "critsweep":  # A checkout may lie there, and must not load twice.
+                continue
             stem = path.parent.joinpath(*name.split("."))
             for candidate in (stem / "__init__.py", stem.with_suffix(".py")):
                 if name not in found and candidate != path and candidate.is_file():

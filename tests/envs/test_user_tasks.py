@@ -10,6 +10,7 @@ from critsweep.core.settings import Settings
 from critsweep.envs.errors import BadInputError
 from critsweep.envs.registry import find_task
 from critsweep.envs.task import SUCCEEDED
+from critsweep.envs.user_sources import helpers
 
 ACROBOT = f"{Path(__file__).parents[2] / 'examples' / 'acrobot.py'}:ACROBOT"
 
@@ -86,6 +87,12 @@ def test_two_folders_keep_their_own_helpers(tmp_path):
         (folder / "constants.py").write_text(f"GAIN = {gain}")
         env = written(folder, "import constants\n" + SLIDER.replace("0.1 *", "constants.GAIN *"))
         assert position_after_a_push(env) == gain
+
+
+def test_a_checkout_beside_the_file_is_no_helper(tmp_path):
+    (tmp_path / "critsweep").symlink_to(Path(__file__).parents[2])
+    written(tmp_path, SLIDER)
+    assert helpers(tmp_path / "mine.py") == {}
 
 
 @pytest.mark.parametrize(
