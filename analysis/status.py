@@ -75,7 +75,8 @@ def _front(results: Results) -> Table:
         for row in frame.to_dict("records")
     ]
     headings = ["trial", "units", results.manifest.score_label, "95% interval", *settings]
-    return _table(f"The front, on {ROLE_NAMES[results.role]} seeds", headings, rows)
+    title = f"The front, on {ROLE_NAMES[results.role]} seeds"
+    return _table(title if results.manifest.command == "run" else "The run", headings, rows)
 
 
 def print_status(path: Path) -> None:

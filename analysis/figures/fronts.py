@@ -17,6 +17,7 @@ from ..wording import clipped, column_label, number
 from .style import (
     FAINT,
     INK,
+    MOST_VECTOR_POINTS,
     MUTED,
     Figure,
     colour,
@@ -55,6 +56,7 @@ def front(
             return
         keys.setdefault(label, _key(marker, style.get("edgecolors", shade), markerfacecolor=shade))
         points = panel.scatter(rows[cost], rows[measure], marker=marker, facecolors=shade, **style)
+        points.set_rasterized(not link and len(rows) > MOST_VECTOR_POINTS)
         if link:
             points.set_urls([link(results, *each) for each in zip(rows["role"], rows["trial"], strict=True)])
 

@@ -17,6 +17,7 @@ from .style import (
     BLUE,
     FAINT,
     INK,
+    MOST_VECTOR_POINTS,
     ORDERED,
     Figure,
     legend,
@@ -92,7 +93,7 @@ def effects(results: Results, column: str = "score") -> Figure:
             values[~on_front], trials.loc[~on_front, column], 13, color=FAINT, linewidths=0
         )
         best = panel.scatter(values[on_front], trials.loc[on_front, column], 18, color=BLUE, linewidths=0)
-        others.set_rasterized(len(trials) > 500)
+        others.set_rasterized(len(trials) > MOST_VECTOR_POINTS)
         panel.set_xlabel(clipped(setting, 28))
         if _is_logarithmic(results, setting):
             panel.set_xscale("log")
@@ -112,6 +113,7 @@ def plane(results: Results, x: str = THRESHOLDS[0], y: str = THRESHOLDS[1], colu
         raise ValueError(f"{results.name} did not search {missing[0]}, only {', '.join(searched(results))}")
     figure, (panel,) = new_figure()
     points = panel.scatter(trials[x], trials[y], 34, trials[column], cmap=ORDERED, linewidths=0)
+    points.set_rasterized(len(trials) > MOST_VECTOR_POINTS)
     best = trials[trials["trial"].isin(front(results, role="search")["trial"])]
     rings = panel.scatter(best[x], best[y], 100, facecolors="none", edgecolors=INK, linewidths=0.9)
     panel.set(xlabel=x, ylabel=y)

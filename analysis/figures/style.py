@@ -32,6 +32,9 @@ ORDERED = ListedColormap(mpl.colormaps["viridis"](np.linspace(0.82, 0, 256)))
 WIDTH = 4.8
 """Inches. Narrow enough that the text stays readable on a phone, or in one column of a paper."""
 
+MOST_VECTOR_POINTS = 500
+"""More are drawn as pixels, which keeps an SVG small."""
+
 _SETTINGS: dict[Any, Any] = {
     "font.family": "sans-serif",
     "font.sans-serif": ["Arial", "Liberation Sans", "Helvetica", "DejaVu Sans"],

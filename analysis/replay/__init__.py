@@ -18,7 +18,6 @@ from .canvas import FRAMES_A_SECOND
 Film = Callable[[Any, Results, str], Iterator[Image.Image]]
 """The frames, from a trained experiment, its results and its run's id."""
 
-_COLOURS = 32
 _LAST_FRAME_SECONDS = 1
 
 
@@ -52,10 +51,10 @@ def write_replay(
         if not results.folder.network_file(run_id).exists():
             say(f"Its network was not kept. Training it again takes about {duration(run['cpu_seconds'])}.")
     experiment = trained_experiment(results.folder.path, run_id)
-    frames = [
-        frame.quantize(_COLOURS, Image.Quantize.FASTOCTREE) for frame in film(experiment, results, run_id)
-    ]
+    frames = list(film(experiment, results, run_id))
     durations = [1000 // FRAMES_A_SECOND] * (len(frames) - 1) + [1000 * _LAST_FRAME_SECONDS]
     path.parent.mkdir(parents=True, exist_ok=True)
-    frames[0].save(path, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+    frames[0].save(
+        path, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=True
+    )
     return path

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageFont
+
+from ..figures.style import BLUE, FAINT, GREEN, INK, RED, SKY
 
 FRAMES_A_SECOND = 25
 WIDTH, HEIGHT = 640, 240
@@ -16,6 +18,16 @@ _FINER = 2  # Pillow's shapes have jagged edges, so frames are drawn larger and 
 @functools.cache
 def _font() -> Any:
     return ImageFont.load_default(14 * _FINER)
+
+
+@functools.cache
+def _palette() -> Image.Image:
+    """The figures' colours and their tints. One palette for all frames keeps a GIF small, and steady."""
+    colours = np.array([ImageColor.getrgb(each) for each in (INK, FAINT, BLUE, SKY, RED, GREEN)])
+    tints = 255 + np.linspace(0.2, 1, 5)[:, None, None] * (colours - 255)
+    image = Image.new("P", (1, 1))
+    image.putpalette([255, 255, 255, *tints.round().astype(int).ravel().tolist()])
+    return image
 
 
 class Canvas:
@@ -53,4 +65,4 @@ class Canvas:
         self._pen.text((place, margin / 1.5), text, colour, _font(), anchor)
 
     def frame(self) -> Image.Image:
-        return self._image.reduce(_FINER)
+        return self._image.reduce(_FINER).quantize(palette=_palette(), dither=Image.Dither.NONE)

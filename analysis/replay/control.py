@@ -15,7 +15,7 @@ from ..figures.style import BLUE, FAINT, INK, MUTED, RED, SKY
 from ..results import Results
 from .canvas import FRAMES_A_SECOND, HEIGHT, Canvas
 
-_GHOST = "#f2c4a0"
+_GHOST = "#eebf99"  # A tint of RED.
 _MOST_MARKS = 12
 _NEAR = 0.1  # of each compared dimension's range
 _MARK_SECONDS = 0.3

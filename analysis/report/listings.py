@@ -85,7 +85,7 @@ def _front(story: Story) -> Listing:
         "Lost runs",
         "Seeds",
     ]
-    return Listing("The front in figures", caption, headings, rows)
+    return Listing("In figures", caption, headings, rows)
 
 
 def _budgets(story: Story) -> Listing:

@@ -55,10 +55,12 @@ def _headline(story: Story, answer: Answer, group: Group) -> str:
         best = f"The best scores {_mean_score(group)} with {units} units."
         return f"No setting reaches {_goal(story, answer)}. {best}"
     if story.score is None and answer.reference == group:
-        return (
-            f"The best score, {_mean_score(group)}, takes {units} units, and no smaller setting reaches "
-            + (f"{percent(story.wanted_share)} of it.")
-        )
+        score, share = _mean_score(group), percent(story.wanted_share)
+        if len(answer.results.trials) == 1:
+            return f"Its one setting scores {score} with {units} units."
+        whose = "The baseline's" if group.label == "baseline" else "The best"
+        rest = f"Nothing smaller on the front reaches {share} of it."
+        return f"{whose} score, {score}, takes {units} units. {rest}"
     if story.score is not None or answer.reference is None:
         return f"{units} units reach {_goal(story, answer)}."
     whole = number(answer.reference.mean("units"))
@@ -102,6 +104,8 @@ def _cautions(answer: Answer, group: Group | None) -> Iterator[str]:
             f"{counted(seeds, 'seed')} {'is' if seeds == 1 else 'are'} too few for an interval, which takes "
             + (f"{FEWEST_SEEDS}.")
         )
+    if results.manifest.sweep["baseline"] and results.baseline() is None:
+        yield "The baseline has no score on these seeds."
     if group.role == "search" and len(results.trials) > 1:
         yield "These seeds chose the front, so they flatter it. Hold-out seeds give fair figures."
     if failed := int((results.runs["status"] == "failed").sum()):

@@ -75,23 +75,25 @@ class Story:
 
     @cached_property
     def reported(self) -> list[Group]:
-        """Each sweep's front and baseline. All that was held out counts, also if it then fell behind."""
-        groups: list[Group] = []
-        for results in self.sweeps:
-            if results.role == "holdout":
-                groups += map(results.trial, contenders(results).sort_values("units")["trial"])
-            else:
-                groups += front_groups(results)
-            groups += filter(None, [results.baseline()])
-        return list(dict.fromkeys(groups))
+        """Each sweep's front and baseline."""
+        groups = (group for each in self.sweeps for group in [*_settings_shown(each), each.baseline()])
+        return list(dict.fromkeys(filter(None, groups)))
 
     @cached_property
     def compared(self) -> list[Group]:
         """Few enough to tell their curves apart: each sweep's answer, or a spread over a single front."""
         groups = list(self.leaders)
         if len(self.sweeps) == 1 and groups:
-            front = front_groups(self.sweeps[0])
-            spread = np.linspace(0, len(front) - 1, min(len(front), _MOST_CURVES)).round().astype(int)
-            groups += [front[index] for index in spread]
+            shown = _settings_shown(self.sweeps[0])
+            spread = np.linspace(0, len(shown) - 1, min(len(shown), _MOST_CURVES)).round().astype(int)
+            groups += [shown[index] for index in spread]
             groups.sort(key=lambda group: group.mean("units"))
         return list(dict.fromkeys([*groups, *filter(None, [self.baseline])]))
+
+
+def _settings_shown(results: Results) -> list[Group]:
+    """All that was held out, even if it then fell behind; and all of a sweep that only compares a few."""
+    rows = contenders(results).sort_values("units")
+    if results.role == "holdout" or len(rows) <= _MOST_CURVES:
+        return [results.trial(trial) for trial in rows["trial"]]
+    return front_groups(results)

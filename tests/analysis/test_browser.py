@@ -85,6 +85,12 @@ def test_nothing_overlaps_or_overflows(visit, name, width):
     assert page.evaluate(TEXT_FAULTS) == []
 
 
+def test_the_check_sees_an_overlap(visit):
+    page = visit("single")
+    page.locator("svg text", has_text="episode").first.evaluate("(text) => text.after(text.cloneNode(true))")
+    assert page.evaluate(TEXT_FAULTS) == ["by-episode: episode overlaps episode"]
+
+
 def test_pointing_at_a_trial_shows_its_settings_and_command(visit, ladder, hostile):
     page = visit("compared")
     trial = analysis.front_groups(ladder)[0].trial

@@ -186,3 +186,12 @@ def test_a_damaged_part_is_named(troubled, tmp_path):
     results.folder.part_file("episodes", 0).write_bytes(b"PAR1")
     with pytest.raises(BadInputError, match="part-000000"):
         results.curves()
+
+
+def test_critical_states_are_ranked_without_the_samples_that_did_not_pass(cartpole):
+    group, samples = analysis.detecting(cartpole), cartpole.table("critical_states")
+    states = analysis.states_of(cartpole, "critical_states", analysis.best_finder(group))
+    assert list(states["angle (rad)"]) == [state[2] for state in samples["state"]]
+    assert 0 < samples["passed"].sum() < len(samples)
+    expected = samples.query("passed")[["visit_density_rank", "td_error_rank"]].median()
+    assert list(analysis.distinctness(group)["rank"]) == list(expected)

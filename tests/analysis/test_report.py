@@ -82,7 +82,9 @@ def test_the_answer_against_a_baseline(ladder):
 
 def test_the_answer_without_a_baseline_or_holdout_seeds(troubled):
     headline, _, cautions = said(troubled)
-    assert headline == "The best score, 29 m, takes 1,000 units, and no smaller setting reaches 95% of it."
+    assert (
+        headline == "The best score, 29 m, takes 1,000 units. Nothing smaller on the front reaches 95% of it."
+    )
     assert "flatter" in cautions
     assert "2 runs of 40 failed" in cautions
 
