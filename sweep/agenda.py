@@ -3,17 +3,15 @@
 import heapq
 import json
 import math
-from collections import defaultdict
-from typing import Any, Literal
+from typing import Literal
 
-from . import stopping
 from .plan import Plan
 from .search import Search
 from .setting import Setting
-from .stopping import Standing
+from .stopping import Judge, rungs
 from .store import Store
 from .sweep_settings import MAX_TRIALS
-from .trial import Role, Run, Trial, front_with, mean_of
+from .trial import Role, Run, Trial, front_with
 
 
 class Agenda:
@@ -32,10 +30,7 @@ class Agenda:
         self._settled = 0
         """The trials before this one have all finished."""
         self._proposing = True
-        self._rungs: dict[str, dict[int, dict[str, Any]]] = defaultdict(dict)
-        self._standings: dict[int, list[Standing | None]] = defaultdict(list)
-        for row in store.rungs():
-            self._rungs[row["run_id"]][row["episode"]] = row
+        self._judge = Judge(self.trials, plan.sweep.parallel_trials, store.rungs())
         for number, row in sorted(store.trials.rows.items()):
             values = json.loads(row["values_json"])
             self._add_trial(Trial(number, values, plan.setting(values), row["inherited"]))
@@ -88,7 +83,8 @@ class Agenda:
             self.finish(run, "diverged" if position.status == "diverged" else "complete")
         else:
             assert run.trial is not None
-            run.until, self._rungs[run.id][position.episodes] = None, position.figures
+            run.until = None
+            self._judge.note(run)
             self._review(run.trial)
 
     def finish(self, run: Run, status: str, error: str | None = None) -> None:
@@ -98,10 +94,8 @@ class Agenda:
 
     def keeps_network(self, run: Run) -> bool:
         """For now: a trial's networks go when it is seen not to be on the front."""
-        searched = run.trial is not None and run.role == "search"
-        return searched or (
-            run.baseline and run.seed in (*self.plan.search_seeds[:1], *self.plan.holdout_seeds[:1])
-        )
+        first_seed = (self.plan.holdout_seeds or self.plan.search_seeds)[0]
+        return (run.trial is not None and run.role == "search") or (run.baseline and run.seed == first_seed)
 
     def _record(self, run: Run, status: str, error: str | None = None) -> None:
         run.until = None
@@ -133,9 +127,8 @@ class Agenda:
         self._search.note(trial.setting)
         seeds = list(self.plan.search_seeds)
         stored = {seed: self._store.runs.rows.get(trial.setting.run_id(seed)) for seed in seeds}
-        if any(
-            row and row["status"] == "stopped" for row in stored.values()
-        ):  # More seeds would not revive it.
+        # More seeds would not revive a stopped trial.
+        if any(row and row["status"] == "stopped" for row in stored.values()):
             seeds = [seed for seed in seeds if stored[seed]]
         trial.runs = [self._run(trial.setting, seed, "search", trial) for seed in seeds]
         self._write(trial)
@@ -154,13 +147,13 @@ class Agenda:
         if any(run.until for run in unfinished):
             return
         furthest = max(run.row["episodes_done"] if run.row else run.position.episodes for run in trial.runs)
-        rungs = stopping.rungs(trial.setting.model.episodes) if self.plan.sweep.early_stopping else []
-        for rung in (rung for rung in rungs if rung >= furthest and unfinished):
-            if behind := [run for run in unfinished if rung not in self._rungs[run.id]]:
+        checks = rungs(trial.setting.model.episodes) if self.plan.sweep.early_stopping else []
+        for rung in (rung for rung in checks if rung >= furthest and unfinished):
+            if behind := [run for run in unfinished if not self._judge.has_seen(run, rung)]:
                 for run in behind:
                     self._send_off(run, rung)
                 return
-            if self._should_stop(trial, rung):
+            if self._judge.stops(trial, rung):
                 for run in unfinished:
                     self._record(run, "stopped")
                 break
@@ -168,23 +161,6 @@ class Agenda:
             self._send_off(run)
         if all(run.row for run in trial.runs):
             self._conclude(trial)
-
-    def _should_stop(self, trial: Trial, rung: int) -> bool:
-        visible = self.trials[: max(0, trial.number - self.plan.sweep.parallel_trials + 1)]
-        known = self._standings[rung]
-        known += [self._standing(other, rung) for other in visible[len(known) :]]
-        earlier = [standing for standing in known[: len(visible)] if standing]
-        own = self._standing(trial, rung)
-        return own is not None and stopping.should_stop(own, earlier)
-
-    def _standing(self, trial: Trial, rung: int) -> Standing | None:
-        """A run that ended before the rung counts as it ended. A trial stopped before it has no standing."""
-        ended = [run.row if run.row and run.row["episodes_done"] <= rung else {} for run in trial.runs]
-        rows = [self._rungs[run.id].get(rung, row) for run, row in zip(trial.runs, ended, strict=True)]
-        score, units = mean_of(rows, "score"), mean_of(rows, "units")
-        if score is None or units is None or any(row.get("status") == "stopped" for row in rows):
-            return None
-        return Standing(score, units)
 
     def _conclude(self, trial: Trial) -> None:
         trial.conclude(self.plan.sweep.objectives)

@@ -14,6 +14,8 @@ class CheckpointBudget:
         self._spent_until = -math.inf
 
     def note(self, size: int) -> None:
+        if not self._sizes:  # The first was charged for all of its run's memory, which may be minutes' worth.
+            self._spent_until = -math.inf
         self._sizes.append(size)
 
     def grant(self, now: float, unsaved_seconds: float, runs: int, most_bytes: int) -> bool:

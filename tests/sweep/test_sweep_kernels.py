@@ -8,8 +8,18 @@ import pandas as pd
 from sweep_support import ShuffledPool, assert_same_tables, sweep
 
 from critsweep.envs import compiled
+from critsweep.sweep.pool import Report
 
 CALL = "from copy_of.core.caller import answer; print(answer(), len(answer.stats.cache_misses))"
+
+
+class UnluckyPool(ShuffledPool):
+    """It loses the machine after each checkpoint."""
+
+    def wait(self, seconds):
+        (answer,) = answers = super().wait(seconds)
+        self.loss_rate = isinstance(answer, Report) and bool(answer.checkpoint) and not answer.arrived
+        return answers
 
 
 def test_cold_processes_compile_once_and_an_edit_elsewhere_is_never_missed(tmp_path, monkeypatch):
@@ -41,7 +51,7 @@ def test_the_actor_critic_with_boxes_survives_lost_machines_exactly(tmp_path):
         "sweep": {"trials": 2, "seeds": 1, "holdout_seeds": 1, "space": {"grid.positions": [3, 4]}},
     }
     expected = sweep(tmp_path / "calm", base=base)
-    pool = ShuffledPool(workers=2, loss_rate=0.3)
+    pool = UnluckyPool()
     found = sweep(tmp_path / "rough", "sweep.checkpoint_seconds=1e-9", base=base, pool=pool)
     assert any(assignment.checkpoint for assignment in pool.assignments)
     assert_same_tables(found, expected)
