@@ -24,7 +24,6 @@ _PARTS = ("network", "memory", "pairs", "before_boxes")
 def _rule(settings: Settings) -> Rule:
     learner, dt = settings.learner, settings.task.dt
     shared = {name: value for name, value in learner if name in Rule._fields}
-    shared["actor_kappa"] = shared["actor_kappa"] or learner.kappa
     return Rule(
         dt=dt, noise_steps=max(round(learner.noise_hold / dt), 1), cutoff=settings.grid.cutoff, **shared
     )
@@ -127,12 +126,12 @@ class ActorCritic(Experiment):
         return run_episodes(self.task, episodes, stage, self.network, self._learner, self.memory)
 
     def demonstrate(self) -> tuple[Floats, float]:
-        """The whole states and the score of one episode from the task's own start, without noise or learning."""
+        """The whole states and the score of an episode from the task's start, without noise or learning."""
         (episode,) = self._play(evaluation_episodes(self.settings)[0][:1], self._stage.starts)
         return self._stage.path[: episode["steps"] + 1].copy(), float(episode["score"])
 
     def act(self, observation: Floats) -> Floats:
-        """The policy's action without noise, in the task's units. A row of actions for a row of observations."""
+        """The policy's action without noise, in the task's units; one a row for several observations."""
         observations, learner = np.atleast_2d(observation), self._learner
         if observations.shape[1:] != (len(self.task.dimensions),):
             raise ValueError(f"an observation is {len(self.task.dimensions)} numbers, not {observation}")

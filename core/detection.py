@@ -78,6 +78,6 @@ def find_parting(tail: Floats, exemplar: Floats, periods: Floats, windows: Windo
 
 
 def box_centre(tail: Floats, step: int, windows: Windows, periods: Floats) -> Floats:
-    """Midway between the least and the greatest of each dimension over the lp steps up to the critical one."""
+    """Midway between each dimension's least and greatest over the lp steps up to the critical one."""
     offsets = differences(tail[max(step - windows.parting, 0) : step + 1], tail[step], periods)
     return tail[step, : len(periods)] + (offsets.min(axis=0) + offsets.max(axis=0)) / 2

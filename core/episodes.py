@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..envs.compiled import inlined, kernel
 from ..envs.task import FAILED, SETBACK, SUCCEEDED, Floats, Task
 from .basis import activate
-from .learner import Learner, act, learn
+from .learner import Cooled, Learner, act, learn
 from .memory import VISIT_EVERY, Memory, copy_state, draw, keep_path, keep_visit
 from .network import Network
 from .weights import fold, read
@@ -26,7 +26,7 @@ EPISODE = np.dtype(
         # What it is given.
         ("number", np.int64),
         ("seed", np.uint32),
-        ("sigma", np.float64),
+        *((name, np.float64) for name in Cooled._fields),
         ("start", np.int8),
         ("sample_slot", np.int64),
         # What comes of it.
@@ -95,27 +95,30 @@ def _run(
     for index in range(len(episodes)):
         episode = episodes[index]
         _begin(reset, episode, starts[index % len(starts)], memory, path[0])
+        cooled = Cooled(episode.sigma, episode.tau, episode.actor_decay)
         visit_phase = np.random.randint(VISIT_EVERY)
         failure_step, steps, last = -1, 0, False
         filled = activate(basis, path[0], here)
         read(weights, here, filled)
 
         while not last:
-            act(learner, weights, episode.sigma, steps)
+            act(learner, weights, cooled.sigma, steps)
             state, steps = path[steps + 1], steps + 1
             copy_state(path[steps - 1], state)
             reward, gain, event = step(state, learner.action)
             episode.score += gain
             episode.total_reward += reward * learner.rule.dt
-            if failure_step < 0 and (event == FAILED or event == SETBACK):
+            if failure_step < 0 and event in (FAILED, SETBACK):
                 failure_step = steps
-            if event == FAILED or event == SUCCEEDED:
+            if event in (FAILED, SUCCEEDED):
                 episode.ending = event
             last = episode.ending != TIMEOUT or steps == len(path) - 1
 
             next_filled = activate(basis, state, there)
             if learning:
-                error = learn(learner, weights, (here, filled), (there, next_filled), reward, event, last)
+                error = learn(
+                    learner, cooled, weights, (here, filled), (there, next_filled), reward, event, last
+                )
                 if not math.isfinite(error):
                     episode.ending, episode.steps = DIVERGED, steps
                     return index + 1

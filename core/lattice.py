@@ -53,7 +53,7 @@ def cells(edges: Floats, width: float, period: float) -> Axis:
 
 
 def _padded(stride: int) -> int:
-    """A long stride as a prime number of cache lines, so that neighbouring units fall in different cache sets."""
+    """A long stride as a prime number of cache lines, so that neighbours fall in different cache sets."""
     if not _PAGE // 2 <= stride < MOST_SLOTS:
         return stride
     lines = -(-stride // _LINE)

@@ -9,26 +9,25 @@ from .kinds import DEFAULT_ENV
 Sections = dict[str, dict[str, Any]]
 
 _THESIS: Sections = {
-    "grid": {"velocity_span": 1.0},
     "learner": {
         "alpha": 5.0,
         "beta": 10.0,
         "tau": 1.0,
         "kappa": 0.5,
         "sigma": 0.5,
-        "sigma_halving": 0.0,
+        "cooling": 0,
+        "actor_decay": 0.0,
+        "credit_fresh_noise": False,
         "noise_hold": 0.1,
         "noise_memory": 0.0,
         "slope": 1.0,
         "normalise": False,
         "actor_trace": False,
         "actor_learns_from_end": False,
-        "restarts": 0.0,
     },
     "boxes": {
         "placement": "critical",
         "mu_match": 1e-2,
-        "mu_critical": 6.0,
         "short_episodes": False,
         "every": 10_000,
         "samples": 1000,
@@ -49,19 +48,24 @@ _BY_TASK: dict[tuple[str, str], Sections] = {
         "learner": {"noise_hold": 0.4},
         "boxes": {"placement": "none", "every": 500, "samples": 100},
     },
+    ("tuned", "biped"): {
+        "grid": {"velocities": 3, "velocity_span": 0.3},
+        "boxes": {"mu_match": 0.05, "mu_critical": 5.8},
+    },
     ("tuned", "cartpole"): {
         "grid": {"positions": 6, "velocities": 6},
+        "learner": {"cooling": 1000},
         "boxes": {"every": 500, "samples": 100},
     },
 }
 
 
-def _for_any_task(env: str) -> Sections:
+def _for_any_task(env: str, preset: str) -> Sections:
     task = find_task(env)
     compared = sum(dimension.compared for dimension in task.dimensions)
     return {
-        # The thesis's 6.0 is for four compared dimensions, and divergence is a sum over them.
-        "boxes": {"mu_critical": 1.5 * compared},
+        # Divergence is a sum over the compared dimensions. The thesis has four, and 6.0.
+        "boxes": {"mu_critical": (1.5 if preset == "thesis" else 1.3) * compared},
         # With each further dimension, more of the activation lies in weak units.
         "grid": {"cutoff": 2e-3 * min(1, math.exp((8 - len(task.dimensions)) / 2))},
     }
@@ -72,7 +76,11 @@ def with_preset(given: dict[str, Any]) -> dict[str, Any]:
     env, preset = given.get("env", DEFAULT_ENV), given.get("preset", "tuned")
     if not isinstance(env, str) or not isinstance(preset, str):
         return given  # Validation will name the key.
-    layers = [_THESIS if preset == "thesis" else {}, _for_any_task(env), _BY_TASK.get((preset, env), {})]
+    layers = [
+        _THESIS if preset == "thesis" else {},
+        _for_any_task(env, preset),
+        _BY_TASK.get((preset, env), {}),
+    ]
     merged = dict(given)
     for section in ("grid", "learner", "boxes"):
         if isinstance(own := given.get(section, {}), dict):

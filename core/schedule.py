@@ -1,4 +1,4 @@
-"""What each episode is given. It follows from the seed and the episode's number, so there is nothing to save."""
+"""What each episode is given. It follows from the seed and the episode's number, so none of it is saved."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,8 +27,12 @@ def training_episodes(settings: Settings, first: int, count: int) -> NDArray[np.
     episodes["number"] = numbers = first + np.arange(count)
     episodes["seed"] = _seeds(settings.seed, _TRAINING, numbers)
 
-    remaining = 1 / (1 + (numbers / learner.sigma_halving) ** 2) if learner.sigma_halving else 1
-    episodes["sigma"] = learner.sigma * (learner.sigma_floor + (1 - learner.sigma_floor) * remaining)
+    heat = 1 / (1 + (numbers / learner.cooling) ** 2) if learner.cooling else 1
+    noise_share = learner.cooled_sigma + (1 - learner.cooled_sigma) * heat
+    episodes["sigma"] = learner.sigma * noise_share
+    episodes["tau"] = learner.tau * (learner.cooled_tau + (1 - learner.cooled_tau) * heat)
+    # What the actor learns goes with σ², and the decay that it works against must follow.
+    episodes["actor_decay"] = learner.actor_decay * noise_share**2
 
     from_critical = _is_due(np.floor(numbers * learner.restarts), learner.critical_restarts)
     restart = np.where(from_critical, FROM_CRITICAL, FROM_VISIT)

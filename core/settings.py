@@ -1,4 +1,4 @@
-"""The actor-critic's settings. The defaults written here are the tuned preset's on the biped."""
+"""The actor-critic's settings. The defaults are the tuned preset's, before a task's own in `presets.py`."""
 
 import math
 from typing import Annotated, Any, Literal, Self
@@ -28,17 +28,17 @@ class Range(Section):
 
 
 class GridSettings(Section):
-    positions: Count = 4
+    positions: Count = 5
     """Units along each position."""
-    velocities: Count = 3
+    velocities: Count = 5
     """Units along each velocity."""
-    counts: dict[str, Count] = {}
+    counts: dict[str, Count] = Field(default_factory=dict)
     """Units along single dimensions, by name."""
     velocity_span: PositiveFloat = 1.0
     """The share of each velocity's range that the grid covers, about its middle."""
-    ranges: dict[str, Range] = {}
+    ranges: dict[str, Range] = Field(default_factory=dict)
     """What the grid covers of single dimensions, by name."""
-    narrow: dict[str, Annotated[float, Field(ge=0, lt=1)]] = {}
+    narrow: dict[str, Annotated[float, Field(ge=0, lt=1)]] = Field(default_factory=dict)
     """By what share the spacing is narrower around the middle of single dimensions, by name."""
     width: Annotated[float, Field(ge=0.05, le=10)] = 0.5
     """A unit's standard deviation over the spacing, in the boxes too."""
@@ -59,51 +59,52 @@ class GridSettings(Section):
 
 
 class LearnerSettings(Section):
-    alpha: NonNegativeFloat = 1.0
+    alpha: NonNegativeFloat = 0.45
     """The critic's learning rate."""
-    beta: NonNegativeFloat = 1.0
+    beta: NonNegativeFloat = 0.75
     """The actor's learning rate."""
-    tau: PositiveFloat = 2.0
+    tau: PositiveFloat = 2.6
     """Seconds over which rewards are discounted."""
-    kappa: PositiveFloat = 0.2
+    kappa: PositiveFloat = 0.3
     """Seconds over which traces fade."""
-    sigma: NonNegativeFloat = 0.9
-    """The exploration noise at the start."""
-    sigma_halving: NonNegativeFloat = 0.0
-    """The episode by which the noise has fallen halfway to `sigma_floor`. 0 keeps it constant."""
-    sigma_floor: Share = 0.3
-    """The share of `sigma` that the noise settles at."""
-    noise_hold: PositiveFloat = 0.1
+    sigma: NonNegativeFloat = 1.3
+    """The size of the exploration noise."""
+    noise_hold: PositiveFloat = 0.02
     """Seconds between draws of the noise."""
-    noise_memory: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    noise_memory: Annotated[float, Field(ge=0, lt=1)] = 0.85
     """The correlation between one draw of the noise and the next."""
     slope: PositiveFloat = 1.0
     """The gain inside the actor's tanh."""
+    actor_decay: NonNegativeFloat = 0.035
+    """How fast the actor's outputs fall toward 0, per second at a state. It keeps the noise effective."""
+    cooling: NonNegativeFloat = 12_000
+    """The episode by which `sigma` and `tau` are halfway to their cooled values. 0 keeps them constant."""
+    cooled_sigma: Share = 0.2
+    """The share of `sigma` that is left in the end."""
+    cooled_tau: PositiveFloat = 0.55
+    """The share of `tau` that is left in the end."""
+    credit_fresh_noise: bool = True
+    """Credit only the newly drawn part of the noise, not what lingers from earlier steps."""
     normalise: bool = True
     """Divide each step's change by Σb²."""
     actor_trace: bool = True
     """Give the actor an eligibility trace, like the critic's."""
     actor_learns_from_end: bool = True
     """A failure teaches the actor too, and a time-out is an ordinary step."""
-    actor_clip: float = 1e30
-    critic_clip: float = 1e30
-    saturation: float = 2.0
-    saturation_rate: float = 0.0
-    actor_kappa: float = 0.0
     restarts: Share = 0.0
     """The share of episodes that begin at a state of an earlier one. They are not scored."""
     critical_restarts: Share = 0.0
     """The share of those restarts that begin just before a critical state."""
     agents: Annotated[int, Field(ge=1, le=64)] = 1
-    """Agents take episodes in turn with one policy. Each has an exemplar, and all samples meet all exemplars."""
+    """Agents take episodes in turn with one policy. Each has an exemplar, and every sample meets them all."""
 
 
 class BoxSettings(Section):
     placement: Literal["none", "critical", "random", "visited", "td_error", "incremental"] = "none"
     """Where boxes go: nowhere, to critical states, or as one of the controls decides."""
-    mu_match: PositiveFloat = 1e-2
+    mu_match: PositiveFloat = 2.0
     """A sample must follow the exemplar more closely than this."""
-    mu_critical: NonNegativeFloat = 6.0
+    mu_critical: NonNegativeFloat = 5.2
     """It must then part from it more sharply than this: at most π/2 for each compared dimension."""
     mu_fire: NonNegativeFloat = 0.0
     """A box that fired no more than this since the last round is moved before a new one is added."""
@@ -185,8 +186,8 @@ class Settings(RunSettings):
             unused["learner.agents"] = "no critical states are looked for"
         if not self.learner.restarts:
             unused["learner.critical_restarts"] = "learner.restarts is 0"
-        if not self.learner.sigma_halving:
-            unused["learner.sigma_floor"] = "learner.sigma_halving is 0"
+        if not self.learner.cooling:
+            unused["learner.cooled_sigma"] = unused["learner.cooled_tau"] = "learner.cooling is 0"
         return unused
 
     @model_validator(mode="before")
@@ -200,12 +201,19 @@ class Settings(RunSettings):
         for group in ("counts", "ranges", "narrow"):
             if unknown := sorted(set(getattr(self.grid, group)) - set(names)):
                 raise ValueError(f"grid.{group}.{unknown[0]}: the dimensions are {', '.join(names)}")
-        for dimension in self.task.dimensions:
-            low, high = self.grid.range_of(dimension)
-            if not -math.inf < low < high < math.inf:
-                raise ValueError(
-                    f"grid.ranges.{dimension.name} is [{low:g}, {high:g}]: give a finite low < high"
-                )
+        ranges = {dimension.name: self.grid.range_of(dimension) for dimension in self.task.dimensions}
+        if unbounded := [name for name, (low, high) in ranges.items() if math.isinf(high - low)]:
+            raise ValueError(
+                f"{self.env} does not bound {', '.join(unbounded)}: "
+                f"say what the grid should cover, as in grid.ranges.{unbounded[0]}=[-1,1]"
+            )
+        for name, (low, high) in ranges.items():
+            if low >= high:
+                raise ValueError(f"grid.ranges.{name} is [{low:g}, {high:g}]: low must be less than high")
+        if self.grid_units() > (self.boxes.max_units or math.inf):
+            raise ValueError(
+                f"boxes.max_units is {self.boxes.max_units}: the grid alone has {self.grid_units()}"
+            )
         return self
 
     @model_validator(mode="after")

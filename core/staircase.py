@@ -2,7 +2,7 @@
 
 A unit's activation is 2^−energy, and its energy is its row's plus its column's. With both listed in rising
 order, the units below a limit form a staircase: each row takes a prefix of the columns. Rows go four to a
-stair, which gives the loops over units four independent chains of work and a quarter of the mispredicted exits.
+stair, which gives the loops over units four independent chains of work, and fewer exits to mispredict.
 
 An entry of either list is one integer: a fixed-point energy above a part of the slot. So one addition moves
 an entry to a neighbouring knot. Indices are unsigned, since numba checks signed ones for negative values.
@@ -169,7 +169,7 @@ def append(
     active: Staircases,
     used: tuple[np.uint64, np.uint64],
 ) -> tuple[np.uint64, np.uint64]:
-    """Add the lattice just measured, up to `most_energy` above its peak. Return the stairs and columns used."""
+    """Add the lattice just measured, up to `most_energy` over its peak. Return stairs and columns used."""
     rows, (first_stair, first_column), limit = active.rows, used, _as_entry(most_energy)
     row_axes, levels = uint64(lattice.row_axes), _level(limit) + ONE
     row_count = _list_entries(lattice, range(uint64(0), row_axes), most_energy, scratch)

@@ -2,8 +2,8 @@
 
 A trace e decays by ρ each step, and its weight gains a multiple of it. We store ẽ = e / decay and u, where
 weight = u + gain · ẽ. Decaying all traces and updating all weights then changes only `decay` and `gain`.
-A unit is one vector: four outputs' u, then their ẽ. Output 0 is the value and the rest are actions; a task with
-more than three actions has several such planes.
+A unit is one vector: four outputs' u, then their ẽ. Output 0 is the value and the rest are actions; a task
+with more than three actions has several such planes.
 """
 
 from typing import NamedTuple
@@ -39,7 +39,7 @@ class Weights(NamedTuple):
     traced: Indices
     """The slots with a trace. The value's trace is positive in these, and 0 in all others."""
     traced_count: NDArray[np.uint64]
-    decays: Floats
+    decay: Floats
     gains: Floats
     sums: Singles
     """The vectors' mean over the units last read, weighted by activation."""
@@ -59,7 +59,7 @@ def new_weights(slots: int, outputs: int) -> Weights:
         visited=np.zeros(slots, np.bool_),
         traced=np.empty(slots + spare, np.uint32),
         traced_count=np.zeros(1, np.uint64),
-        decays=np.ones(planes * OUTPUTS_PER_PLANE),
+        decay=np.ones(1),
         gains=np.zeros(planes * OUTPUTS_PER_PLANE),
         sums=zero_vectors(planes),
         operands=zero_vectors(3),
@@ -120,13 +120,13 @@ def _add_to_unit(
 
 @inlined
 def add(weights: Weights, active: Staircases, filled: Filled, to_weights: Floats, to_traces: Floats) -> None:
-    """Each output's weights gain to_weights · b, and its traces to_traces · b. The value's must be positive."""
+    """Each output's weights gain to_weights · b, and its traces to_traces · b, the value's being positive."""
     rows, row_factors, columns, column_factors, spans, _ = active
     traced, operands = weights.traced, weights.operands
     for plane in range(uint64(len(weights.table))):
         for lane in range(uint64(OUTPUTS_PER_PLANE)):
             index = plane * uint64(OUTPUTS_PER_PLANE) + lane
-            stored_trace = to_traces[index] / (weights.decays[index] * filled.mass)
+            stored_trace = to_traces[index] / (weights.decay[0] * filled.mass)
             operands[0, lane] = to_weights[index] / filled.mass - weights.gains[index] * stored_trace
             operands[0, lane + uint64(TRACE)] = stored_trace
 
@@ -150,16 +150,16 @@ def add(weights: Weights, active: Staircases, filled: Filled, to_weights: Floats
 def fold(weights: Weights, least_trace: float) -> None:
     """Bring u and ẽ up to date, so that gains restart at 0, and forget traces below `least_trace`."""
     traced, operands = weights.traced, weights.operands
-    least_stored = least_trace / weights.decays[0]
+    least_stored = least_trace / weights.decay[0]
     kept = uint64(0)
     # Plane 0 decides which units keep their traces, so it goes last.
     for plane in range(len(weights.table) - 1, -1, -1):
         for lane in range(OUTPUTS_PER_PLANE):
             index = plane * OUTPUTS_PER_PLANE + lane
             operands[0, lane], operands[0, TRACE + lane] = 1, 0
-            operands[1, lane], operands[1, TRACE + lane] = 1, weights.decays[index]
+            operands[1, lane], operands[1, TRACE + lane] = 1, weights.decay[0]
             operands[2, lane], operands[2, TRACE + lane] = weights.gains[index], 0
-            weights.decays[index], weights.gains[index] = 1, 0
+            weights.gains[index] = 0
 
         table, gains = weights.table[plane], load(operands, 2)
         for entry in range(weights.traced_count[0]):
@@ -174,4 +174,4 @@ def fold(weights: Weights, least_trace: float) -> None:
             if plane == 0:
                 weights.visited[slot], traced[kept] = True, slot
                 kept += keeps
-    weights.traced_count[0] = kept
+    weights.traced_count[0], weights.decay[0] = kept, 1

@@ -13,7 +13,7 @@ from .task import FAILED, SUCCEEDED, Floats, Task
 
 
 class TaskEnv(gymnasium.Env[Floats, Floats]):
-    """Any task. Actions are in physical units and are clipped to their ranges; `info` has the score so far."""
+    """Any task. Actions are in physical units, clipped to their ranges. `info` has the score so far."""
 
     def __init__(self, task: Task) -> None:
         self.task = task

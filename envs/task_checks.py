@@ -63,7 +63,10 @@ def mistakes(task: Any) -> Iterator[tuple[str, str]]:
         "worst_score": (_is_number(task.worst_score), "a finite number"),
         "step": (_is_function(task.step), "a function"),
         "reset": (task.reset is None or _is_function(task.reset), "a function or None"),
-        "hidden": (isinstance(task.hidden, int | np.integer) and task.hidden >= 0, "a whole number, 0 or more"),
+        "hidden": (
+            isinstance(task.hidden, int | np.integer) and task.hidden >= 0,
+            "a whole number, 0 or more",
+        ),
     }
     for field, (holds, expected) in expectations.items():
         if not holds:

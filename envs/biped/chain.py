@@ -16,7 +16,7 @@ GRAVITY = 9.8
 LENGTHS = MASSES = np.array([0.9, 1.1, 1.1, 0.9])
 MASS = float(MASSES.sum())
 
-# Row i places a point at Σⱼ row[j] · (cos φⱼ, sin φⱼ): from foot A here, and from the centre of mass in levers.
+# A row places a point at Σⱼ row[j] · (cos φⱼ, sin φⱼ) from foot A, or as levers, from the centre of mass.
 _JOINTS = np.tri(5, 4, k=-1) * LENGTHS
 _MIDDLES = (_JOINTS[:-1] + _JOINTS[1:]) / 2
 _CENTRE = MASSES @ _MIDDLES / MASS

@@ -42,7 +42,7 @@ class DenseLearner:
         self.centres, self.widths = np.vstack([self.centres, centres]), np.vstack([self.widths, widths])
         self.weights = np.vstack([self.weights, weights])
 
-    def episode(self, seed, sigma):
+    def episode(self, seed, sigma, tau, actor_decay):
         """Train for one episode, and return its steps and score."""
         task, rule, dt = self.task, self.settings.learner, self.task.dt
         low, high = np.array(task.action_ranges).T
@@ -54,27 +54,34 @@ class DenseLearner:
         v, w = self.weights[:, 0], self.weights[:, 1:]
         trace, actor_trace, score = np.zeros_like(v), np.zeros_like(w), 0.0
 
+        hold, noise = round(rule.noise_hold / dt), 0
         for step in range(task.max_steps):
             b = self.basis(state)
-            if step % round(rule.noise_hold / dt) == 0:
-                noise = sigma * random.standard_normal(len(low))
+            fresh = np.zeros(len(low))
+            if step % hold == 0:
+                memory = rule.noise_memory if step else 0
+                fresh = sigma * np.sqrt(1 - memory**2) * random.standard_normal(len(low))
+                noise = memory * noise + fresh
+            credited = fresh * hold / (1 - rule.noise_memory) if rule.credit_fresh_noise else noise
             action = (low + high) / 2 + (high - low) / 2 * np.tanh(rule.slope * (b @ w + noise))
             share = b / (b @ b) if rule.normalise else b
             trace = (1 - dt / rule.kappa) * trace + share * dt
-            actor_trace = (1 - dt / rule.kappa) * actor_trace + np.outer(share, noise) * dt / rule.kappa
+            actor_trace = (1 - dt / rule.kappa) * actor_trace + np.outer(share, credited) * dt / rule.kappa
+
+            w -= actor_decay * np.outer(share, b @ w) * dt
 
             reward, gain, event = task.step(state, action)
             score += gain
             value, next_value = b @ v, self.basis(state) @ v
             stopped = event in (FAILED, SUCCEEDED)
             if not rule.actor_learns_from_end and (stopped or step == task.max_steps - 1):
-                v += rule.alpha * trace * (rule.tau * reward - next_value)
+                v += rule.alpha * trace * (tau * reward - next_value)
                 break
-            delta = reward - next_value / rule.tau + (next_value - value) / dt
+            delta = reward - next_value / tau + (next_value - value) / dt
             if stopped:
-                delta = (rule.tau * reward - value) / dt
+                delta = (tau * reward - value) / dt
             v += rule.alpha * delta * trace * dt
-            w += rule.beta * delta * dt * (actor_trace if rule.actor_trace else np.outer(share, noise))
+            w += rule.beta * delta * dt * (actor_trace if rule.actor_trace else np.outer(share, credited))
             if stopped:
                 break
         return step + 1, score

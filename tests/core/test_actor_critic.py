@@ -14,7 +14,14 @@ def busy_settings(placement):
     return Settings(
         grid={"positions": 3, "velocities": 2},
         learner={"restarts": 0.3, "critical_restarts": 0.5, "agents": 2},
-        boxes={"placement": placement, "every": 50, "samples": 30, "max": 3, "mu_match": 0.5, "mu_critical": 5},
+        boxes={
+            "placement": placement,
+            "every": 50,
+            "samples": 30,
+            "max": 3,
+            "mu_match": 0.5,
+            "mu_critical": 5,
+        },
     )
 
 
@@ -38,7 +45,9 @@ def test_rows_do_not_depend_on_batches_saves_or_summaries(placement):
         parts.append(broken.advance(episodes))
         broken.summary()
         broken = reloaded(broken)
-    np.testing.assert_equal({name: joined(part.get(name, {}) for part in parts) for name in expected}, expected)
+    np.testing.assert_equal(
+        {name: joined(part.get(name, {}) for part in parts) for name in expected}, expected
+    )
     np.testing.assert_equal(broken.final_tables(), whole.final_tables())
     assert broken.summary() == whole.summary()
 
@@ -49,7 +58,9 @@ def test_no_round_follows_the_last_episode():
 
 def test_a_round_says_why_it_found_nothing():
     def outcome(**boxes):
-        settings = Settings(preset="thesis", grid={"positions": 3, "velocities": 2}, boxes={"every": 20} | boxes)
+        settings = Settings(
+            preset="thesis", grid={"positions": 3, "velocities": 2}, boxes={"every": 20} | boxes
+        )
         return ActorCritic(settings).advance(21)["rounds"]["outcome"].item()
 
     assert outcome(ld=9) == "too short"

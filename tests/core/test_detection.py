@@ -76,7 +76,10 @@ def test_box_centre_is_the_middle_of_the_last_steps_span():
 
 def verdicts_on(tails, exemplars=(EXEMPLAR,), **boxes):
     settings = Settings(
-        preset="thesis", grid={"positions": 2, "velocities": 1}, learner={"agents": len(exemplars)}, boxes=boxes
+        preset="thesis",
+        grid={"positions": 2, "velocities": 1},
+        learner={"agents": len(exemplars)},
+        boxes=boxes,
     )
     memory = ActorCritic(settings).memory
     for paths, first_episode, contents in ((memory.exemplars, 900, exemplars), (memory.tails, 1, tails)):

@@ -51,7 +51,7 @@ def exact(env, preset, **grid):
         env=env,
         preset=preset,
         grid={"positions": 3, "velocities": 2, "cutoff": 0} | grid,
-        learner={"restarts": 0},
+        learner={"cooling": 2} if preset == "tuned" else {},
         boxes={"placement": "random", "positions": 2, "max": 3, "every": 1000},
     )
 
@@ -71,7 +71,7 @@ def test_weights_match_a_dense_learner_over_whole_episodes(env, preset):
     fast, dense = ActorCritic(settings), DenseLearner(settings)
     for box, episode in enumerate(training_episodes(settings, 1, 4)):
         rows = fast.advance(1)["episodes"]
-        steps, score = dense.episode(episode["seed"], episode["sigma"])
+        steps, score = dense.episode(*episode[["seed", "sigma", "tau", "actor_decay"]])
         assert (rows["steps"][0], rows["score"][0]) == (steps, pytest.approx(score, abs=1e-3))
         np.testing.assert_allclose(unit_weights(fast), dense.weights, atol=1e-3 * np.abs(dense.weights).max())
         if box < 3:

@@ -23,7 +23,9 @@ def along_x(*xs):
 def place(experiment, xs, firing=()):
     fired = np.zeros(experiment.geometry.max_boxes)
     fired[: len(firing)] = firing
-    placement = place_boxes(along_x(*xs), experiment.network, fired, experiment.settings.boxes, experiment.geometry)
+    placement = place_boxes(
+        along_x(*xs), experiment.network, fired, experiment.settings.boxes, experiment.geometry
+    )
     assert not fired.any()
     return placement
 
@@ -89,7 +91,9 @@ def test_firing_sums_each_lattices_share_of_every_step():
 
 def test_the_thesis_has_its_unit_counts_and_box_shape():
     proposed = Settings(preset="thesis")
-    conventional = Settings(preset="thesis", grid={"positions": 8, "velocities": 6}, boxes={"placement": "none"})
+    conventional = Settings(
+        preset="thesis", grid={"positions": 8, "velocities": 6}, boxes={"placement": "none"}
+    )
     assert (proposed.grid_units(), proposed.box_units()) == (1_500_625, 1296)
     assert ActorCritic.outline(conventional).units == 5_308_416
     assert ActorCritic.outline(proposed).units / 5_308_416 == pytest.approx(0.4406, abs=5e-5)
@@ -100,12 +104,14 @@ def test_the_thesis_has_its_unit_counts_and_box_shape():
 
 def test_a_narrowed_grid_is_denser_in_the_middle():
     experiment = ActorCritic(Settings(env="cartpole", preset="thesis", grid={"narrow": {"angle_rate": 0.2}}))
-    np.testing.assert_allclose(experiment.geometry.grid_axes[3].centres, [-7.4, -3.2, 0, 3.2, 7.4], atol=1e-12)
+    np.testing.assert_allclose(
+        experiment.geometry.grid_axes[3].centres, [-7.4, -3.2, 0, 3.2, 7.4], atol=1e-12
+    )
 
 
 @pytest.fixture
 def visited():
-    """Mostly at x = 0, where a unit of the grid is. The rare visits surprise, and one is far from any unit."""
+    """Mostly at x = 0, on a unit of the grid. The rare visits surprise, and one is far from any unit."""
     experiment = cartpole()
     extend(experiment.memory.visits, np.vstack([np.zeros((8, 5)), [1.4, 0, 0, 0, 0], [-2.1, 1.6, 0, 0, 0]]))
     experiment.memory.visit_errors[:10] = [1] * 8 + [9, 7]

@@ -23,7 +23,8 @@ def package(tmp_path):
     shutil.copy(Path(__file__).parents[2] / "envs" / "compiled.py", package / "envs")
     (package / "envs" / "constant.py").write_text("VALUE = 1")
     (package / "core" / "caller.py").write_text(
-        "from ..envs.compiled import kernel\nfrom ..envs.constant import VALUE\nanswer = kernel(lambda: VALUE)"
+        "from ..envs.compiled import kernel\nfrom ..envs.constant import VALUE\n"
+        "answer = kernel(lambda: VALUE)"
     )
     return package
 
