@@ -76,8 +76,10 @@ def with_preset(given: dict[str, Any]) -> dict[str, Any]:
     env, preset = given.get("env", DEFAULT_ENV), given.get("preset", "tuned")
     if not isinstance(env, str) or not isinstance(preset, str):
         return given  # Validation will name the key.
+    # Whoever describes boxes wants some.
+    tuned: Sections = {"boxes": {"placement": "critical" if given.get("boxes") else "none"}}
     layers = [
-        _THESIS if preset == "thesis" else {},
+        _THESIS if preset == "thesis" else tuned,
         _for_any_task(env, preset),
         _BY_TASK.get((preset, env), {}),
     ]

@@ -101,7 +101,7 @@ class LearnerSettings(Section):
 
 class BoxSettings(Section):
     placement: Literal["none", "critical", "random", "visited", "td_error", "incremental"] = "none"
-    """Where boxes go: nowhere, to critical states, or as one of the controls decides."""
+    """Nowhere, at critical states, or as a control decides. `critical` if any other box setting is given."""
     mu_match: PositiveFloat = 2.0
     """A sample must follow the exemplar more closely than this."""
     mu_critical: NonNegativeFloat = 5.2
