@@ -17,7 +17,7 @@ from critsweep.sweep.stopping import Standing, rungs, should_stop
 
 ORDERS = 200
 PARALLEL_TRIALS = 8
-SWEEP_FILE = Path(__file__).parent.parent / "examples" / "sweep.yaml"
+SWEEP_FILE = Path(__file__).parent.parent / "examples" / "grids.yaml"
 
 
 class Recorded(NamedTuple):
@@ -78,8 +78,7 @@ def compare(trials: list[Recorded]) -> tuple[float, float, float]:
 
 
 def main(folder: str | None = None) -> None:
-    recording = ("sweep.seeds=2", "sweep.holdout_seeds=0", "sweep.baseline=null")
-    trials = recorded_trials(load(folder) if folder else run(SWEEP_FILE, *recording, out="results/curves"))
+    trials = recorded_trials(load(folder) if folder else run(SWEEP_FILE, "sweep.holdout_seeds=0", out="results/curves"))
     random = np.random.default_rng(0)
     shuffled = [compare([trials[n] for n in random.permutation(len(trials))]) for _ in range(ORDERS)]
     for order, figures in (("as proposed", compare(trials)), ("shuffled", np.mean(shuffled, axis=0))):
