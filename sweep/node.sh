@@ -10,6 +10,8 @@ if [[ $1 == install ]]; then
         python3 -m venv "$venv"
         "$venv/bin/pip" install --quiet uv
     fi
+    # Without bytecode, Ray's agents may start too slowly for it.
+    export UV_COMPILE_BYTECODE=${UV_COMPILE_BYTECODE:-1}
     "$venv/bin/uv" pip install --quiet --python "$venv" -c "$checkout/constraints.txt" -e "$checkout"
 
     # Ray calls plain `python` and `ray`, each in a new `bash -c`. Your own logins keep their PATH.

@@ -47,7 +47,7 @@ def start_ray_pool(plan: Plan, workers: int | None, address: str | None) -> Pool
     with ExitStack() as session:
         if not connected:
             cpus = workers or memory.usable_cores()
-            session.enter_context(_joined(address) if address else _private_ray(cpus))
+            session.enter_context(_joined(address) if address else private_ray(cpus))
         import ray  # Only now, after the session has set Ray's switches.
 
         from .ray_pool import RayPool
@@ -95,7 +95,7 @@ def private_switches() -> Iterator[None]:
 
 
 @contextmanager
-def _private_ray(cpus: int) -> Iterator[None]:
+def private_ray(cpus: int) -> Iterator[None]:
     with private_switches():
         import ray
 
