@@ -78,7 +78,9 @@ def compare(trials: list[Recorded]) -> tuple[float, float, float]:
 
 
 def main(folder: str | None = None) -> None:
-    trials = recorded_trials(load(folder) if folder else run(SWEEP_FILE, "sweep.holdout_seeds=0", out="results/curves"))
+    trials = recorded_trials(
+        load(folder) if folder else run(SWEEP_FILE, "sweep.holdout_seeds=0", out="results/curves")
+    )
     random = np.random.default_rng(0)
     shuffled = [compare([trials[n] for n in random.permutation(len(trials))]) for _ in range(ORDERS)]
     for order, figures in (("as proposed", compare(trials)), ("shuffled", np.mean(shuffled, axis=0))):

@@ -51,7 +51,9 @@ class Stopwatch(BaseCallback):
 def main(recipe: str, seed: int, cpu_seconds: float) -> None:
     torch.set_num_threads(1)
     settings = SHARED | RECIPES[recipe]
-    envs = DummyVecEnv([lambda: RescaleAction(gymnasium.make("critsweep/Biped-v0"), -1.0, 1.0)] * ENVIRONMENTS)
+    envs = DummyVecEnv(
+        [lambda: RescaleAction(gymnasium.make("critsweep/Biped-v0"), -1.0, 1.0)] * ENVIRONMENTS
+    )
     model = PPO("MlpPolicy", VecNormalize(envs, gamma=settings["gamma"]), seed=seed, device="cpu", **settings)
     model.learn(1)  # Compiles the biped and warms torch up, off the clock.
     stopwatch = Stopwatch(cpu_seconds)

@@ -23,7 +23,10 @@ SECONDS_A_ROUND = 0.4
 
 
 def grid(positions: int, velocities: int, **others: Any) -> dict[str, Any]:
-    return {"grid": {"positions": positions, "velocities": velocities}, "boxes": {"placement": "none"}} | others
+    return {
+        "grid": {"positions": positions, "velocities": velocities},
+        "boxes": {"placement": "none"},
+    } | others
 
 
 def with_boxes(count: int, positions: int, velocities: int) -> dict[str, Any]:
@@ -68,7 +71,9 @@ def step_seconds(experiment: ActorCritic) -> tuple[float, float]:
     while time.process_time() - began < SECONDS_A_ROUND:
         batches.append(experiment.advance(100)["episodes"])
     seconds = time.process_time() - began
-    return seconds / sum(rows["steps"].sum() for rows in batches), np.mean([rows["score"] for rows in batches])
+    return seconds / sum(rows["steps"].sum() for rows in batches), np.mean(
+        [rows["score"] for rows in batches]
+    )
 
 
 @numba.njit
@@ -83,7 +88,8 @@ def dropped_mass(experiment: ActorCritic) -> float:
 
 
 def main(only: str = "") -> None:
-    print("| Case | Units | Score | Step (µs) | `mj_step` (µs) | Ratio | Mass dropped |\n|---|---|---|---|---|---|---|")
+    print("| Case | Units | Score | Step (µs) | `mj_step` (µs) | Ratio | Mass dropped |")
+    print("|---" * 7 + "|")
     for name, (settings, episodes) in CASES.items():
         if only not in name:
             continue

@@ -15,21 +15,19 @@ from .network import build_network, evaluate, network_bytes, restore_network, sa
 from .rounds import hold_round, joined, path_rows
 from .samples import windows_of
 from .schedule import evaluation_episodes, training_episodes
-from .settings import Settings
+from .settings import Settings as ActorCriticSettings
 
 _SCORED_SHARE = 0.05
 _PARTS = ("network", "memory", "pairs", "before_boxes")
 
 
-def _rule(settings: Settings) -> Rule:
+def _rule(settings: ActorCriticSettings, cutoff: float) -> Rule:
     learner, dt = settings.learner, settings.task.dt
     shared = {name: value for name, value in learner if name in Rule._fields}
-    return Rule(
-        dt=dt, noise_steps=max(round(learner.noise_hold / dt), 1), cutoff=settings.grid.cutoff, **shared
-    )
+    return Rule(dt=dt, noise_steps=max(round(learner.noise_hold / dt), 1), cutoff=cutoff, **shared)
 
 
-def _memory_shape(settings: Settings) -> tuple[int, int, int, int]:
+def _memory_shape(settings: ActorCriticSettings) -> tuple[int, int, int, int]:
     samples, tail_steps = (
         (settings.boxes.samples, windows_of(settings).tail) if settings.detects() else (0, 0)
     )
@@ -37,14 +35,16 @@ def _memory_shape(settings: Settings) -> tuple[int, int, int, int]:
 
 
 class ActorCritic(Experiment):
-    Settings = Settings
+    Settings = ActorCriticSettings
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: ActorCriticSettings) -> None:
         self.settings, self.task = settings, settings.task
         self.geometry = find_geometry(self.task, settings)
         self.network = build_network(self.task, self.geometry)
         self.memory = new_memory(self.task, *_memory_shape(settings))
-        self._learner = new_learner(_rule(settings), self.task.action_ranges, self.network.weights)
+        self._learner = new_learner(
+            _rule(settings, self.geometry.cutoff), self.task.action_ranges, self.network.weights
+        )
         self._stage = Stage(
             True, self.task.blank_state()[None], np.zeros_like(self.memory.exemplars.states[0])
         )
@@ -54,7 +54,7 @@ class ActorCritic(Experiment):
         self._before_boxes: Arrays = {}
 
     @classmethod
-    def outline(cls, settings: Settings) -> Outline:
+    def outline(cls, settings: ActorCriticSettings) -> Outline:
         task = settings.task
         return Outline(
             units=settings.grid_units() + settings.max_boxes() * settings.box_units(),

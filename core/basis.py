@@ -10,7 +10,6 @@ from ..envs.compiled import inlined
 from ..envs.task import Floats
 from .lattice import Axis, Lattice, build_lattice, layout
 from .staircase import (
-    MOST_ENERGY,
     ONE,
     STAIR,
     Filled,
@@ -51,7 +50,7 @@ def build_basis(
         box=box,
         origins=np.zeros((len(grid_axes), 1 + max_boxes), np.float32),
         box_count=np.zeros(1, np.uint32),
-        cutoff_energy=float32(-np.log2(max(cutoff, 2.0**-MOST_ENERGY))),
+        cutoff_energy=float32(-np.log2(cutoff)),
         peak_energies=np.zeros(1 + max_boxes, np.float32),
         scratch=new_scratch(
             len(grid_axes),
@@ -87,27 +86,23 @@ def _screen_boxes(basis: Basis, state: Floats, lattices: np.uint64) -> np.float3
 
 @inlined
 def activate(basis: Basis, state: Floats, active: Staircases) -> Filled:
-    """List the units whose activation is at least `cutoff` times the strongest one's.
+    """List the units whose activation is about `cutoff` times the strongest one's, or more.
 
     Activations are relative to that strongest unit, so their sum cannot vanish far outside the grid.
     """
-    grid, box, scratch = basis.grid, basis.box, basis.scratch
+    grid, box, scratch, limit = basis.grid, basis.box, basis.scratch, basis.cutoff_energy
     lattices = basis.box_count[0] + ONE
-    least = energy = measure(grid, basis.origins[:, 0], state, scratch)
+    least = grid_energy = measure(grid, basis.origins[:, 0], state, scratch)
     if lattices > ONE:
         least = min(least, _screen_boxes(basis, state, lattices))
 
-    used = uint64(0), uint64(0)
-    if energy - least <= basis.cutoff_energy:
-        used = append(
-            grid, uint64(0), 0, energy - least, basis.cutoff_energy - (energy - least), scratch, active, used
-        )
+    used, peak = (uint64(0), uint64(0)), grid_energy - least
+    if peak <= limit:
+        used = append(grid, uint64(0), 0, peak, limit - peak, scratch, active, used)
     for index in range(ONE, lattices):
-        if basis.peak_energies[index] - least <= basis.cutoff_energy:
-            peak = min(
-                max(measure(box, basis.origins[:, index], state, scratch) - least, float32(0)),
-                basis.cutoff_energy,
-            )
-            first_slot = grid.slots + np.int64(index - ONE) * box.slots
-            used = append(box, index, first_slot, peak, basis.cutoff_energy - peak, scratch, active, used)
+        if basis.peak_energies[index] - least <= limit:
+            peak = measure(box, basis.origins[:, index], state, scratch) - least
+            peak = min(max(peak, float32(0)), limit)  # The screen rounds differently.
+            first_slot = grid.slots + (int(index) - 1) * box.slots
+            used = append(box, index, first_slot, peak, limit - peak, scratch, active, used)
     return weigh(active, used, scratch)

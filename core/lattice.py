@@ -96,5 +96,5 @@ def build_lattice(axes: Sequence[Axis]) -> Lattice:
 def list_units(lattice: Lattice) -> tuple[Indices, Floats]:
     """Every unit's slot and centre."""
     first_knots = lattice.first_knots.astype(int)
-    knots = np.indices(np.diff(first_knots)).reshape(len(lattice.periods), -1).T + first_knots[:-1]
+    knots = np.indices(np.diff(first_knots).tolist()).reshape(len(lattice.periods), -1).T + first_knots[:-1]
     return lattice.offsets[knots].sum(axis=1, dtype=np.uint32), lattice.centres[knots].astype(float)

@@ -123,8 +123,10 @@ def _arrays(memory: Memory) -> Arrays:
 
 def save_memory(memory: Memory) -> Arrays:
     # The tails are large, and empty except just before a round.
-    taken = np.count_nonzero(memory.tails.episodes)
-    shortened = memory._replace(tails=Paths(*(array if taken else array[:0] for array in memory.tails)))
+    tails = memory.tails
+    shortened = (
+        memory if tails.episodes.any() else memory._replace(tails=tails._replace(states=tails.states[:0]))
+    )
     return {name: array.copy() for name, array in _arrays(shortened).items()}
 
 

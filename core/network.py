@@ -9,7 +9,7 @@ from ..envs.task import Floats, Task
 from .basis import Basis, activate, build_basis
 from .experiment import Arrays
 from .geometry import Geometry
-from .lattice import layout, list_units
+from .lattice import MOST_SLOTS, layout, list_units
 from .settings import Settings
 from .staircase import Staircases
 from .weights import OUTPUTS_PER_PLANE, Weights, count_planes, new_weights, output, read
@@ -30,6 +30,8 @@ def build_network(task: Task, geometry: Geometry) -> Network:
         geometry.grid_axes, geometry.box_axes, geometry.max_boxes, geometry.cutoff
     )
     slots = basis.grid.slots + geometry.max_boxes * basis.box.slots
+    if slots >= MOST_SLOTS:
+        raise ValueError(f"a network has at most {MOST_SLOTS:,} units, and this one needs {slots:,}")
     return Network(basis, new_weights(slots, 1 + len(task.action_ranges)), active, next_active)
 
 

@@ -47,7 +47,7 @@ def examine(memory: Memory, settings: Settings, periods: Floats) -> tuple[list[C
         found = []
         for agent, exemplar in enumerate(exemplars):
             steps = min(len(whole_tail), len(exemplar)) - 1
-            # An episode follows itself perfectly and never parts from itself.
+            # An exemplar would match itself best, and so hide where it parts from the others.
             if steps >= shortest and (len(exemplars) == 1 or episode != memory.exemplars.episodes[agent]):
                 tail, windows = whole_tail[-steps - 1 :], full_windows.shrunk_to(steps)
                 parting = find_parting(tail[:, compared], exemplar, periods[compared], windows)
@@ -59,6 +59,6 @@ def examine(memory: Memory, settings: Settings, periods: Floats) -> tuple[list[C
         matched = best.parting.match < boxes.mu_match
         return "passed" if best.passed else "no_divergence" if matched else "no_match", best
 
-    judged = [judge(slot) for slot in np.flatnonzero(memory.tails.episodes)]
+    judged = [judge(slot) for slot in np.flatnonzero(memory.tails.episodes).tolist()]
     candidates = sorted((each for _, each in judged if each), key=lambda each: -each.parting.divergence)
     return candidates, Counter(verdict for verdict, _ in judged)

@@ -12,12 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy import float32, int64, uint32, uint64
+from numpy.polynomial import Chebyshev, Polynomial
 from numpy.typing import NDArray
 
 from ..envs.compiled import inlined
 from ..envs.task import Floats
 from .lattice import Lattice
 from .vector import Indices, Singles
+
+Unsigned = int | np.uint64
+"""numba's range keeps its argument's type, where mypy sees an int."""
 
 STAIR = uint64(4)
 ONE = uint64(1)
@@ -29,12 +33,8 @@ _SLOT_BITS = 32
 _FRACTION_BITS = 23  # As in a float32, whose exponent the whole part becomes.
 _LEVEL_SHIFT = _SLOT_BITS + _FRACTION_BITS - 2  # The lists are sorted to a quarter of an octave.
 _WEIGHTLESS = (2 * MOST_ENERGY) << (_SLOT_BITS + _FRACTION_BITS)
-_EXP2_SERIES = tuple(
-    float32(term)
-    for term in np.polynomial.Chebyshev.interpolate(np.exp2, 5, [0, 1])
-    .convert(kind=np.polynomial.Polynomial)
-    .coef[::-1]
-)
+_EXP2 = Chebyshev.interpolate(np.exp2, 5, [0, 1]).convert(kind=Polynomial)
+_EXP2_SERIES = tuple(_EXP2.coef[::-1].astype(np.float32))
 
 Entries = NDArray[np.int64]
 
@@ -106,7 +106,7 @@ def measure(lattice: Lattice, origin: Singles, state: Floats, scratch: Scratch) 
             reach = wrapped(position - lattice.centres[knot], period) * lattice.sharpness[knot]
             scratch.energies[knot] = energy = reach * reach
             if energy < least:
-                nearest, least = knot, energy
+                nearest, least = uint64(knot), energy
         scratch.nearest[axis] = nearest
         peak += least
     return peak
@@ -161,7 +161,7 @@ def _sort(count: np.uint64, levels: np.uint64, scratch: Scratch, into: Entries, 
 @inlined
 def append(
     lattice: Lattice,
-    index: np.uint64,
+    index: Unsigned,
     first_slot: int,
     peak_energy: np.float32,
     most_energy: np.float32,
@@ -182,12 +182,13 @@ def append(
     # The last stair is filled up with weightless copies of the last row.
     filler = _WEIGHTLESS + int64(uint32(rows[last_row])) + first_slot
     for stair in range(first_stair, end_stair):
-        total = 0
+        total = int64(0)
         for step in range(STAIR):
             row = stair * STAIR + step
             total += rows[row] if row <= last_row else limit
             rows[row] = rows[row] + shift if row <= last_row else filler
-        end = scratch.level_ends[_level(max(limit - (total >> 2), 0))]
+        # The stair ends where its rows' mean energy leaves no more room.
+        end = scratch.level_ends[_level(max(limit - (total >> 2), int64(0)))]
         active.spans[stair, 0], active.spans[stair, 1], active.spans[stair, 2] = first_column, end, index
     return end_stair, first_column + column_count
 

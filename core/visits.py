@@ -7,6 +7,7 @@ import numpy as np
 from ..envs.task import Floats
 from .geometry import Geometry, differences
 from .memory import Memory, held
+from .vector import Singles
 
 _REFERENCE_VISITS = 128
 
@@ -18,7 +19,7 @@ class Surroundings(NamedTuple):
     """Those visits' |δ|, weighted by that Gaussian."""
 
 
-def square_distances(states: Floats, others: Floats, scales: Floats, periods: Floats) -> Floats:
+def square_distances(states: Floats, others: Floats, scales: Floats, periods: Floats) -> Singles:
     """From each state to each other one, with every dimension over its scale."""
     total = np.zeros((len(states), len(others)), np.float32)
     for index, scale in enumerate(scales):

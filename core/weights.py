@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..envs.compiled import inlined
 from ..envs.task import Floats
-from .staircase import ONE, STAIR, Entries, Filled, Staircases
+from .staircase import ONE, STAIR, Entries, Filled, Staircases, Unsigned
 from .vector import (
     LANES,
     Indices,
@@ -67,13 +67,13 @@ def new_weights(slots: int, outputs: int) -> Weights:
 
 
 @inlined
-def _stair(values: NDArray[np.generic], stair: np.uint64) -> tuple[np.generic, ...]:
+def _stair(values: NDArray[np.generic], stair: Unsigned) -> tuple[np.generic, ...]:
     first = stair * STAIR
     return values[first], values[first + ONE], values[first + uint64(2)], values[first + uint64(3)]
 
 
 @inlined
-def _row_slots(rows: Entries, stair: np.uint64) -> tuple[np.uint32, ...]:
+def _row_slots(rows: Entries, stair: Unsigned) -> tuple[np.uint32, ...]:
     row0, row1, row2, row3 = _stair(rows, stair)
     return uint32(row0), uint32(row1), uint32(row2), uint32(row3)
 

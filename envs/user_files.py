@@ -26,7 +26,7 @@ def look_first_in(folder: Path) -> None:
 
 @contextmanager
 def frozen(versions: dict[str, tuple[Path, str]]) -> Iterator[None]:
-    """Keep to the version of each file that is noted there, or else first seen, whatever is edited meanwhile."""
+    """Keep to the version of each file that is noted there, or first seen, whatever is edited meanwhile."""
     global _frozen
     outer, _frozen = _frozen, versions
     try:
