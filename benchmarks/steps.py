@@ -17,7 +17,8 @@ from critsweep.core.settings import Settings
 from critsweep.core.staircase import MOST_ENERGY
 from critsweep.envs.task import Floats
 
-MODEL = mujoco.MjModel.from_xml_path(str(Path(__file__).parents[1] / "tests" / "envs" / "biped.xml"))
+MODEL_FILE = str(Path(__file__).parents[1] / "tests" / "envs" / "biped.xml")
+MODEL = mujoco.MjModel.from_xml_path(MODEL_FILE)
 ROUNDS = 5
 SECONDS_A_ROUND = 0.4
 

@@ -55,7 +55,6 @@ _BY_TASK: dict[tuple[str, str], Sections] = {
     ("tuned", "cartpole"): {
         "grid": {"positions": 6, "velocities": 6},
         "learner": {"cooling": 1000},
-        "boxes": {"every": 500, "samples": 100},
     },
 }
 

@@ -116,17 +116,17 @@ class BoxSettings(Section):
     """Seconds within which the parting must show."""
     short_episodes: bool = True
     """Shrink the three windows for episodes shorter than `ld`, rather than skip those."""
-    every: Annotated[int, Field(ge=1)] = 1000
+    every: Annotated[int, Field(ge=1)] = 500
     """Episodes between rounds."""
     samples: Count = 200
     """How many of the latest episodes a round examines."""
-    size: Annotated[float, Field(ge=0.01, le=100)] = 1.0
+    size: Annotated[float, Field(ge=0.01, le=100)] = 0.7
     """A box reaches so many grid spacings each way."""
-    positions: Count = 3
+    positions: Count = 2
     """Units along each position in a box."""
     velocities: Count = 2
     """Units along each velocity in a box."""
-    max: Annotated[int, Field(ge=0, le=100_000)] = 24
+    max: Annotated[int, Field(ge=0, le=100_000)] = 16
     """The most boxes. Once they are placed, those that fired least move."""
     max_units: Annotated[int, Field(ge=1)] | None = None
     """The most units in all, the grid's included."""

@@ -1,0 +1,18 @@
+# Should a new box keep the network's shape, or start at 0 as in the thesis? About 8 CPU-minutes.
+#
+#   critsweep run examples/box-start.yaml --out results/box-start
+
+env: biped
+episodes: 8000
+seed: 3000
+grid: {positions: 3}
+learner: {cooling: 8000}
+boxes: {placement: critical}
+
+sweep:
+  sampler: grid
+  seeds: 10
+  holdout_seeds: 0
+  baseline: {boxes.placement: none}
+  space:
+    boxes.keep_shape: [true, false]
