@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from ..envs.errors import BadInputError
 from . import curves
+from .critical import best_finder
 from .folder import Folder
 from .report.story import Story
 from .results import Results, Source, load_all
@@ -27,9 +28,11 @@ def _copy(results: Results, copy: Folder) -> None:
     followed = [*story.leaders, *filter(None, [story.baseline, story.detecting])]
     in_detail = {run_id for group in followed for run_id in group.runs["run_id"]}
     reported = in_detail.union(*(group.runs["run_id"] for group in story.reported))
+    drawn = {run_id for group in followed for run_id in (group.best_run, best_finder(group)) if run_id}
+    kept = {"trajectories": drawn, **dict.fromkeys(_SMALL_TABLES)}
     tables = {"curves": pa.Table.from_pandas(results.curves(sorted(reported)), curves.SCHEMA, False)}
     for name in sorted(set(results.folder.tables()) - {"episodes", "curves"}):
-        parts = results.scan(name, None if name in _SMALL_TABLES else in_detail)
+        parts = results.scan(name, kept.get(name, in_detail))
         tables[name] = pa.concat_tables(parts, promote_options="permissive")
     for name, table in tables.items():
         copy.part_file(name, 0).parent.mkdir()
@@ -38,7 +41,7 @@ def _copy(results: Results, copy: Folder) -> None:
         pq.write_table(stored, copy.part_file(name, 0), compression="zstd", use_dictionary=texts)
 
     # The copy is for other people, who need neither the host's name nor its paths.
-    machine = {key: value for key, value in results.manifest.machine.items() if key != "host"}
+    machine = {"cpu": results.manifest.machine["cpu"]}
     sweep = results.manifest.sweep | {"start_from": None}
     manifest = results.manifest.model_copy(update={"base_folder": ".", "machine": machine, "sweep": sweep})
     copy.manifest_file.write_text(manifest.model_dump_json(indent=2), encoding="utf-8")

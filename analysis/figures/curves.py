@@ -22,7 +22,7 @@ def shades(groups: Sequence[Group]) -> list[Any]:
     if len({group.results.name for group in others}) > 1 or len(others) < 3:
         palette: list[Any] = [colour(index) for index in range(len(others))]
     else:
-        palette = list(ORDERED(np.linspace(0, 0.85, len(others))))
+        palette = list(ORDERED(np.linspace(0, 0.72, len(others))))
     return [palette[others.index(group)] if group in others else INK for group in groups]
 
 

@@ -78,8 +78,9 @@ def thresholds(group: Group) -> Figure:
     )
     settings = settings_of(group)
     mu_match, mu_critical = settings["boxes.mu_match"], settings["boxes.mu_critical"]
-    # An episode that is its own exemplar matches at exactly 0, which a logarithm cannot place.
-    matches = rows["match"].clip(lower=min([mu_match, *rows["match"][rows["match"] > 0].nsmallest(1)]))
+    # The best episode may be a sample too. It matches itself at exactly 0, which says nothing of the others.
+    rows = rows[rows["match"] > 0] if rows["match"].any() else rows.assign(match=mu_match)
+    matches = rows["match"]
     across, up = (
         10 ** _edges(np.log10(matches), np.log10(mu_match)),
         _edges(rows["divergence"].to_numpy(), mu_critical),

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import jinja2
 from markupsafe import Markup
+from matplotlib.collections import PathCollection
 
 from .. import figures
 from ..results import Results, Role, Sweeps, load_all
@@ -38,6 +39,8 @@ def _draw(panel: Panel, folder: Path | None, file_format: str) -> _Drawn:
     name = re.sub(r"\W+", "-", panel.title.lower().replace("'", "")).strip("-")
     figure.savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     if folder:
+        for points in figure.findobj(PathCollection):
+            points.set(urls=[None])  # They lead nowhere outside the page.
         figure.savefig(folder / f"{name}.{file_format}", dpi=300)
     # matplotlib has escaped the text in it.
     return _Drawn(name, panel.title, panel.caption, Markup(file.getvalue()[file.getvalue().index("<svg") :]))

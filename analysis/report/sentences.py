@@ -64,7 +64,7 @@ def _headline(story: Story, answer: Answer, group: Group) -> str:
     if story.score is not None or answer.reference is None:
         return f"{units} units reach {_goal(story, answer)}."
     whole = number(answer.reference.mean("units"))
-    return f"{units} units reach {_goal(story, answer)}: {percent(ratio)} of its {whole}."
+    return f"{units} units reach {_goal(story, answer)}: {percent(ratio)} of its {whole} units."
 
 
 def _details(story: Story, answer: Answer, group: Group) -> Iterator[str]:

@@ -73,7 +73,7 @@ def unfinished(ladder, tmp_path):
 
 def test_the_answer_against_a_baseline(ladder):
     headline, details, cautions = said(ladder)
-    assert headline == "1,000 units reach 95% of the baseline's score: 1% of its 100,000."
+    assert headline == "1,000 units reach 95% of the baseline's score: 1% of its 100,000 units."
     assert "on 10 hold-out seeds" in details
     assert not cautions
     assert said(ladder, score=15)[0] == "100 units reach a score of 15 m."
