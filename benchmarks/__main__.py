@@ -1,0 +1,11 @@
+"""Every benchmark that needs no argument and no further package, in turn: `python -m benchmarks [NAME ...]`."""
+
+import subprocess
+import sys
+
+NAMES = "steps gymnasium_step sweep_overheads empty_trials ask vision own_tasks report cluster gait"
+
+for name in sys.argv[1:] or NAMES.split():
+    print(f"\n{name}\n", flush=True)
+    # Each gets a new process, so that none profits from another's imports or suffers from its memory.
+    subprocess.run([sys.executable, "-m", f"{__package__}.{name}"], check=True)
