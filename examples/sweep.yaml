@@ -20,12 +20,13 @@ sweep:
   objectives: {score: max, units: min}
 
   # What the front is compared with: these keys in place of those above.
-  baseline: {grid.positions: 6, grid.velocities: 4, boxes.placement: none}
+  baseline: {grid.positions: 5, grid.velocities: 3, boxes.placement: none}
 
   # Any setting can be searched: over a range with both ends included, or a list of choices.
   space:
-    boxes.mu_match: {low: 1e-3, high: 1e-1, log: true}
-    boxes.mu_critical: {low: 5.5, high: 6.25}
-    boxes.size: {low: 0.25, high: 2.0, log: true}
-    grid.positions: {low: 3, high: 5}
-    grid.velocities: [2, 3, 4]
+    boxes.mu_match: {low: 1e-2, high: 0.5, log: true}
+    boxes.mu_critical: {low: 5.4, high: 6.1}
+    boxes.size: {low: 0.25, high: 1.5, log: true}
+    boxes.positions: [2, 3]
+    grid.positions: {low: 2, high: 4}
+    grid.velocities: [2, 3]
