@@ -22,9 +22,9 @@ def test_a_loaded_policy_acts_in_gymnasium_as_it_did_in_the_kernel(cartpole):
 
 @pytest.mark.parametrize("env", ["biped", "Pendulum-v1"])
 def test_a_replay_moves_and_lasts_as_long_as_the_episode(env, tmp_path):
-    results = train(
-        env=env, episodes=3, grid={"positions": 2, "velocities": 2}, out=tmp_path / "run", quiet=True
-    )
+    # With no learning, gravity alone moves it, whatever the preset.
+    idle = {"grid": {"positions": 2, "velocities": 2}, "learner": {"beta": 0}}
+    results = train(idle, env=env, episodes=1, out=tmp_path / "run", quiet=True)
     policy = analysis.load_policy(results)
     seconds = (len(policy.demonstrate()[0]) - 1) * policy.task.dt
     with Image.open(analysis.write_replay(results)) as film:
