@@ -134,14 +134,18 @@ def test_a_node_with_other_code_is_refused(tmp_path, add_node, in_background):
     assert_same_tables(tables(tmp_path / "ray"), sweep(tmp_path / "local", *SMALL))
 
 
-def test_a_run_that_no_node_can_hold_is_explained_and_then_given_up(
+def test_a_run_that_no_node_can_hold_is_explained_and_given_up_and_idle_workers_end(
     tmp_path, add_node, in_background, monkeypatch
 ):
+    import ray
+
     monkeypatch.setattr("critsweep.sweep.ray_pool.QUIET_SECONDS", 0)
     add_node()
-    sizes = "sweep.space.size=[2000, 200, 2]", "bytes_per_unit=1000000", "x=0.3"
+    sizes = "sweep.space.size=[2, 2000, 200]", "bytes_per_unit=1000000", "x=0.3"
     finished = in_background(*sizes, "sweep.sampler=grid", "sweep.holdout_seeds=0")
     wait_until(lambda: "needs 2.3 GB of memory, and the largest node has 1.0 GB" in notices(tmp_path))
+    monkeypatch.setattr("critsweep.sweep.ray_pool.IDLE_SECONDS", 0)
+    wait_until(lambda: progress(tmp_path).runs_done == 2 and ray.available_resources().get("CPU") == 1)
     monkeypatch.setattr("critsweep.sweep.ray_pool.GROWTH_SECONDS", 0)
     finished.result(120)
     trials = tables(tmp_path / "ray")["trials"]
