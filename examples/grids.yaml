@@ -1,4 +1,4 @@
-# How coarse can a fixed grid be, in short runs? About ten CPU-minutes, and as much again for the hold-out.
+# How coarse can a fixed grid be, in short runs? Under ten CPU-minutes.
 #
 #   critsweep run grids.yaml --out results/grids
 
