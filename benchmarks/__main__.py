@@ -1,4 +1,4 @@
-"""Every benchmark that needs no argument and no further package, in turn: `python -m benchmarks [NAME ...]`."""
+"""The benchmarks in turn, or the named ones: `python -m benchmarks [NAME ...]`."""
 
 import subprocess
 import sys

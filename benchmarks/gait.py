@@ -86,7 +86,8 @@ def describe(experiment: ActorCritic) -> str:
     )
     return (
         f"{distance:.1f} m, the feet passing each other {strides} times, "
-        f"scuffing {slides[slides > 0].sum():.1f} m forward and slipping {-slides[slides < 0].sum():.2f} m back. "
+        f"scuffing {slides[slides > 0].sum():.1f} m forward "
+        f"and slipping {-slides[slides < 0].sum():.2f} m back. "
         f"In MuJoCo: {in_stretches:.1f} m in replayed stretches (hip off by {error * 100:.1f} cm), "
         f"and under the policy {grippy:.1f} m with static friction and {slippery:.1f} m with sliding"
     )
