@@ -61,9 +61,9 @@ def ours(backend: Literal["local", "ray"], out: str) -> list[float]:
 
 
 def ray_tune(out: str) -> list[float]:
-    from critsweep.sweep.ray_session import ray_session
+    from critsweep.sweep.ray_session import private_ray
 
-    with ray_session(None, WORKERS):
+    with private_ray(WORKERS):
         import optuna
         from ray import tune
         from ray.tune.search.optuna import OptunaSearch

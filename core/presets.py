@@ -37,7 +37,6 @@ _THESIS: Sections = {
         "max": 647,
         "per_round": 647,
         "separation": 0.0,
-        "keep_shape": False,
     },
 }
 

@@ -134,7 +134,7 @@ class BoxSettings(Section):
     """The most boxes placed or moved in one round."""
     separation: NonNegativeFloat = 0.5
     """No box is placed within this share of another's reach from its centre."""
-    keep_shape: bool = True
+    keep_shape: bool = False
     """Start a box's weights from the value and policy where it lies, rather than at 0."""
 
     def count_of(self, dimension: Dimension) -> int:

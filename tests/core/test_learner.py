@@ -52,7 +52,13 @@ def exact(env, preset, **grid):
         preset=preset,
         grid={"positions": 3, "velocities": 2, "cutoff": 0} | grid,
         learner={"cooling": 2} if preset == "tuned" else {},
-        boxes={"placement": "random", "positions": 2, "max": 3, "every": 1000},
+        boxes={
+            "placement": "random",
+            "positions": 2,
+            "max": 3,
+            "every": 1000,
+            "keep_shape": preset == "tuned",
+        },
     )
 
 
