@@ -2,7 +2,7 @@
 env: cartpole
 episodes: 600
 learner: {cooling: 600}
-boxes: {placement: critical, every: 60, samples: 50, positions: 2, velocities: 2, per_round: 1, max: 4}
+boxes: {placement: critical, every: 60, samples: 50, size: 1, per_round: 1, max: 4, keep_shape: true}
 sweep:
   trials: 24
   seeds: 2
