@@ -8,7 +8,7 @@ boxes: {placement: critical, max: 6}
 sweep:
   trials: 8
   seeds: 2
-  holdout_seeds: 3
+  holdout_seeds: 5
   parallel_trials: 4
   space:
     boxes.mu_match: {low: 0.01, high: 0.5, log: true}
