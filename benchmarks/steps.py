@@ -42,8 +42,8 @@ ALL_BOXES = {"every": 1000, "short_episodes": True, "mu_match": 9, "mu_critical"
 # Name: settings, and the episodes trained before the clock starts.
 CASES: dict[str, tuple[dict[str, Any], int]] = {
     "8-and-6, thesis": (grid(8, 6, preset="thesis"), 10_000),
-    "8-and-6, tuned, at 1,000 episodes": (grid(8, 6), 1000),
-    "8-and-6, tuned, at 14,000 episodes": (grid(8, 6), 14_000),
+    "8-and-6, tuned, early": (grid(8, 6), 1000),
+    "8-and-6, tuned, walking": (grid(8, 6), 34_000),
     "7-and-5 with 647 boxes, thesis": ({"preset": "thesis", "boxes": ALL_BOXES}, 2001),
     "4-and-4, thesis": (grid(4, 4, preset="thesis"), 3000),
     "4-and-4, tuned": (grid(4, 4), 3000),

@@ -7,7 +7,7 @@ episodes: 10_000
 seed: 2000
 
 sweep:
-  trials: 13
+  trials: 15
   seeds: 5
   holdout_seeds: 0
   first:
@@ -24,6 +24,8 @@ sweep:
     - {grid.velocity_span: 1}
     - {learner.restarts: 0.3}
     - {grid.cutoff: 2e-4}
+    - {learner.kappa: 0.5}
+    - {grid.positions: 7, grid.velocities: 5}
   space:
     learner.credit_fresh_noise: [true, false]
     learner.noise_memory: [0.85, 0]
@@ -39,3 +41,6 @@ sweep:
     grid.velocity_span: [0.3, 1]
     learner.restarts: [0, 0.3]
     grid.cutoff: [2e-3, 2e-4]
+    learner.kappa: [0.3, 0.5]
+    grid.positions: [5, 7]
+    grid.velocities: [3, 5]
