@@ -1,7 +1,6 @@
 """The actor-critic with boxes at critical states, as an experiment that a sweep can run."""
 
 import math
-from collections import defaultdict
 
 import numpy as np
 
@@ -12,7 +11,8 @@ from .geometry import find_geometry
 from .learner import Rule, new_learner
 from .memory import memory_bytes, new_memory, path_in, restore_memory, save_memory
 from .network import build_network, evaluate, network_bytes, restore_network, save_network
-from .rounds import hold_round, joined, path_rows
+from .rounds import hold_round, path_rows
+from .rows import joined, joined_tables
 from .samples import windows_of
 from .schedule import evaluation_episodes, training_episodes
 from .settings import Settings as ActorCriticSettings
@@ -72,17 +72,15 @@ class ActorCritic(Experiment):
     def advance(self, episodes: int) -> Tables:
         every, end = self.settings.boxes.every, self._episodes_done + episodes
         has_rounds = self.settings.detects() or self.geometry.max_boxes > 0
-        parts: dict[str, list[Rows]] = defaultdict(list)
+        batches: list[Tables] = []
         while self._episodes_done < end and self.status == "running":
             done = self._episodes_done
             # A round opens an episode rather than closes one, so that none follows a run's last.
             if has_rounds and done and done % every == 0:
-                for name, rows in self._hold_round().items():
-                    parts[name].append(rows)
-            parts["episodes"].append(
-                self._train(min(end - done, every - done % every if has_rounds else end))
-            )
-        return {name: joined(rows) for name, rows in parts.items()}
+                batches.append(self._hold_round())
+            count = min(end - done, every - done % every if has_rounds else end)
+            batches.append({"episodes": self._train(count)})
+        return joined_tables(batches)
 
     def _train(self, count: int) -> Rows:
         planned = training_episodes(self.settings, self._episodes_done + 1, count)

@@ -8,6 +8,7 @@ import numpy as np
 from ..envs.compiled import kernel
 from ..envs.task import Floats
 from .geometry import differences
+from .staircase import wrapped
 
 
 class Windows(NamedTuple):
@@ -45,8 +46,7 @@ def _best_match(
             value, weight, others = tail[dimension, step], 3.0 * 0.9**step, exemplar[dimension, step:]
             # All offsets advance together, so that this loop is vectorised.
             for offset in range(len(matches)):
-                gap = value - others[offset]
-                gap = abs(gap - period * np.rint(gap / period) if period > 0 else gap)
+                gap = abs(wrapped(value - others[offset], period))
                 totals[offset] += gap
                 squares[offset] += gap * gap
                 weighted[offset] += weight * gap

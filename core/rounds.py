@@ -1,7 +1,6 @@
 """A round: detect critical states, place boxes, and record both."""
 
 from collections import Counter
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from .geometry import Geometry
 from .memory import Memory, extend, path_in
 from .network import Network
 from .placement import Placed, Placement, control_centres, place_boxes
+from .rows import joined
 from .samples import VERDICTS, Candidate, examine
 from .settings import Settings
 from .visits import describe
@@ -24,11 +24,6 @@ _RESTART_LEAD = 2  # times lp: long enough before the parting for another action
 _OUTCOMES = dict(
     zip(VERDICTS, ("no failures", "too short", "no match", "no divergence", "found"), strict=True)
 )
-
-
-def joined(parts: Iterable[Rows]) -> Arrays:
-    parts = [part for part in parts if part]
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]} if parts else {}
 
 
 def path_rows(kind: str, episode: int, states: Floats, pair: int = -1, critical_step: int = -1) -> Rows:

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Real
 from pathlib import Path
@@ -107,15 +107,3 @@ def checked_tables(tables: Any, method: str) -> Tables:
 
 def row_count(rows: Rows) -> int:
     return len(next(iter(rows.values()), ()))
-
-
-def joined(batches: Sequence[Tables]) -> Tables:
-    pieces: dict[str, list[Rows]] = {}
-    for tables in batches:
-        for name, rows in tables.items():
-            if row_count(rows):
-                pieces.setdefault(name, []).append(rows)
-    return {
-        name: {column: np.concatenate([rows[column] for rows in table]) for column in table[0]}
-        for name, table in pieces.items()
-    }

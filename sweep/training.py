@@ -12,9 +12,10 @@ from ..analysis import checkpoint
 from ..analysis.checkpoint import Position
 from ..analysis.trained import build, experiment_class
 from ..core.experiment import Experiment, Tables
+from ..core.rows import joined_tables
 from ..envs import user_files
 from . import provenance
-from .contract import advance, checked_tables, joined, row_count, save, summarise
+from .contract import advance, checked_tables, row_count, save, summarise
 from .cpu_clock import CpuClock
 from .pool import Assignment, Order, Report
 
@@ -39,7 +40,7 @@ class Trainer:
                     if stretch.arrived:
                         stretch.sum_up(batches)
                 finally:
-                    tables = joined(batches)
+                    tables = joined_tables(batches)
                 saved = stretch.save(order.save)
         except (Exception, SystemExit) as raised:
             error = _describe(raised)

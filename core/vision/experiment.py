@@ -10,7 +10,7 @@ from ...envs.vision.layout import PIXELS
 from ...envs.vision.robot import MAX_STEPS, START_DRAWS, Pixels
 from ..episodes import ENDINGS
 from ..experiment import Arrays, Experiment, Outline, Rows, Tables
-from ..rounds import joined
+from ..rows import joined
 from .episodes import LEARNING_DRAWS, Driver, Learning, act
 from .network import Cost, Network, blank_activity, random_network, weight_count
 from .rows import path_rows, weight_rows

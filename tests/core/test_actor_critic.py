@@ -6,7 +6,7 @@ import pytest
 from pydantic import ValidationError
 
 from critsweep.core.actor_critic import ActorCritic
-from critsweep.core.rounds import joined
+from critsweep.core.rows import joined
 from critsweep.core.settings import Settings
 
 
