@@ -11,10 +11,11 @@ import numpy as np
 
 from critsweep.core.actor_critic import ActorCritic
 from critsweep.core.basis import activate
+from critsweep.core.energy import MOST_ENERGY
 from critsweep.core.memory import held
 from critsweep.core.network import Network
+from critsweep.core.recent import START
 from critsweep.core.settings import Settings
-from critsweep.core.staircase import MOST_ENERGY
 from critsweep.envs.task import Floats
 
 MODEL_FILE = str(Path(__file__).parents[1] / "tests" / "envs" / "biped.xml")
@@ -79,7 +80,9 @@ def step_seconds(experiment: ActorCritic) -> tuple[float, float]:
 
 @numba.njit
 def _masses(network: Network, states: Floats) -> Floats:
-    return np.array([activate(network.basis, state, network.active).mass for state in states])
+    return np.array(
+        [activate(network.basis, state, network.recent.staircases, START).mass for state in states]
+    )
 
 
 def dropped_mass(experiment: ActorCritic) -> float:

@@ -10,7 +10,7 @@ from .experiment import Arrays, Experiment, Outline, Rows, Tables
 from .geometry import find_geometry
 from .learner import Rule, new_learner
 from .memory import memory_bytes, new_memory, path_in, restore_memory, save_memory
-from .network import build_network, evaluate, network_bytes, restore_network, save_network
+from .network import build_network, evaluate, network_bytes, restore_network, save_network, visited
 from .rounds import hold_round, path_rows
 from .rows import joined, joined_tables
 from .samples import windows_of
@@ -21,10 +21,10 @@ _SCORED_SHARE = 0.05
 _PARTS = ("network", "memory", "pairs", "before_boxes")
 
 
-def _rule(settings: ActorCriticSettings, cutoff: float) -> Rule:
+def _rule(settings: ActorCriticSettings) -> Rule:
     learner, dt = settings.learner, settings.task.dt
     shared = {name: value for name, value in learner if name in Rule._fields}
-    return Rule(dt=dt, noise_steps=max(round(learner.noise_hold / dt), 1), cutoff=cutoff, **shared)
+    return Rule(dt=dt, noise_steps=max(round(learner.noise_hold / dt), 1), **shared)
 
 
 def _memory_shape(settings: ActorCriticSettings) -> tuple[int, int, int, int]:
@@ -40,11 +40,9 @@ class ActorCritic(Experiment):
     def __init__(self, settings: ActorCriticSettings) -> None:
         self.settings, self.task = settings, settings.task
         self.geometry = find_geometry(self.task, settings)
-        self.network = build_network(self.task, self.geometry)
+        self.network = build_network(settings, self.geometry)
         self.memory = new_memory(self.task, *_memory_shape(settings))
-        self._learner = new_learner(
-            _rule(settings, self.geometry.cutoff), self.task.action_ranges, self.network.weights
-        )
+        self._learner = new_learner(_rule(settings), self.task.action_ranges)
         self._stage = Stage(
             True, self.task.blank_state()[None], np.zeros_like(self.memory.exemplars.states[0])
         )
@@ -109,7 +107,7 @@ class ActorCritic(Experiment):
         )
 
     def summary(self) -> dict[str, float]:
-        sizes = {"units": self.units, "visited_units": int(np.count_nonzero(self.network.weights.visited))}
+        sizes = {"units": self.units, "visited_units": int(visited(self.network).sum())}
         scores = np.concatenate(self._own_start_scores)
         if self.status == "diverged" or not len(scores):
             return {"score": self.task.worst_score, "eval_score": self.task.worst_score, **sizes}

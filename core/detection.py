@@ -8,7 +8,7 @@ import numpy as np
 from ..envs.compiled import kernel
 from ..envs.task import Floats
 from .geometry import differences
-from .staircase import wrapped
+from .points import wrapped
 
 
 class Windows(NamedTuple):

@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from ..envs.compiled import inlined, kernel
 from ..envs.task import FAILED, SETBACK, SUCCEEDED, Floats, Task
-from .basis import activate
-from .learner import Cooled, Learner, act, learn
+from .learner import Cooled, Learner, act, learn, look
 from .memory import VISIT_EVERY, Memory, copy_state, draw, keep_path, keep_visit
 from .network import Network
-from .weights import fold, read
+from .recent import START, arrive, write_all
 
 ENDINGS = np.array(["timeout", "failed", "succeeded", "diverged"])
 TIMEOUT, DIVERGED = 0, 3
@@ -90,7 +89,7 @@ def _run(
     learner: Learner,
     memory: Memory,
 ) -> int:
-    basis, weights, here, there = network
+    basis, table, recent = network
     learning, starts, path = stage
     for index in range(len(episodes)):
         episode = episodes[index]
@@ -98,11 +97,11 @@ def _run(
         cooled = Cooled(episode.sigma, episode.tau, episode.actor_decay)
         visit_phase = np.random.randint(VISIT_EVERY)
         failure_step, steps, last = -1, 0, False
-        filled = activate(basis, path[0], here)
-        read(weights, here, filled)
+        here = arrive(recent, basis, table, path[0], steps, START, learning)
 
         while not last:
-            act(learner, weights, cooled.sigma, steps)
+            look(learner, recent, here)
+            act(learner, cooled.sigma, steps)
             state, steps = path[steps + 1], steps + 1
             copy_state(path[steps - 1], state)
             reward, gain, event = step(state, learner.action)
@@ -114,27 +113,24 @@ def _run(
                 episode.ending = event
             last = episode.ending != TIMEOUT or steps == len(path) - 1
 
-            next_filled = activate(basis, state, there)
+            there = arrive(recent, basis, table, state, steps, here.activation.end, learning)
             if learning:
-                error = learn(
-                    learner, cooled, weights, (here, filled), (there, next_filled), reward, event, last
-                )
+                error = learn(learner, cooled, recent, here, there, reward, event, last)
                 if not math.isfinite(error):
                     episode.ending, episode.steps = DIVERGED, steps
                     return index + 1
                 episode.td_error += abs(error)
-                for stair in range(next_filled.stairs):
-                    memory.firing[there.spans[stair, 2]] += there.masses[stair] / next_filled.mass
+                for place in range(there.activation.lattices):
+                    share = basis.active.masses[place] / there.activation.mass
+                    memory.firing[basis.active.lattices[place]] += share
                 if steps % VISIT_EVERY == visit_phase:
                     keep_visit(memory, path[steps - 1], error)
-            else:
-                read(weights, there, next_filled)
-            here, there, filled = there, here, next_filled
+            here = there
 
         episode.steps = steps
         episode.td_error /= steps
         if learning:
-            fold(weights, np.inf)
+            write_all(recent, table, here)
             _remember(memory, episode, path, failure_step)
     return len(episodes)
 

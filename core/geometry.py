@@ -8,7 +8,6 @@ import numpy as np
 from ..envs.task import Dimension, Floats, Task
 from .lattice import Axis, cells
 from .settings import GridSettings, Settings
-from .staircase import MOST_ENERGY
 
 # The thesis meant these to be the spacing of its 7-and-5 grid, but the rates' is that of six units.
 _THESIS_HALF_WIDTHS = np.pi * np.array([1 / 6, 1 / 7, 3 / 35, 1 / 14, 4 / 3, 4 / 3, 4 / 3, 4 / 3])
@@ -22,7 +21,6 @@ class Geometry(NamedTuple):
     """A box reaches so far from its centre: Fl times `size`."""
     periods: Floats
     max_boxes: int
-    cutoff: float
 
 
 def _grid_axis(dimension: Dimension, grid: GridSettings) -> Axis:
@@ -51,8 +49,7 @@ def find_geometry(task: Task, settings: Settings) -> Geometry:
         cells(np.linspace(-reach, reach, boxes.count_of(dimension) + 1), grid.width, period)
         for dimension, reach, period in zip(task.dimensions, half_widths, periods, strict=True)
     ]
-    cutoff = max(grid.cutoff, 2.0**-MOST_ENERGY)
-    return Geometry(grid_axes, box_axes, spacings, half_widths, periods, settings.max_boxes(), cutoff)
+    return Geometry(grid_axes, box_axes, spacings, half_widths, periods, settings.max_boxes())
 
 
 def differences(states: Floats, others: Floats, periods: Floats) -> Floats:

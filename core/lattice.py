@@ -1,5 +1,10 @@
-"""A tensor-product lattice of Gaussian units. The grid is one, and all boxes share another."""
+"""A tensor-product lattice of Gaussian units. The grid is one, and all boxes share another.
 
+A unit is one knot from each axis. Neighbouring axes are taken together in *bundles*, so that a few vectors
+hold every choice of their knots. Such a choice is a *point*, and a unit is one point from each bundle.
+"""
+
+import itertools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,16 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ..envs.task import Floats
-from .vector import Indices, Singles
+from .energy import LANES
+from .vector import Indices, Singles, aligned_zeros
 
 MOST_SLOTS = 2**32
 
-_LINE, _PAGE = 2, 128  # units in a cache line, and in 4 KB
+_LINE, _PAGE = 4, 256  # units in a cache line, and in 4 KB
+_BUNDLE_POINTS = 16
 _NEIGHBOURS = 3  # About so many knots of an axis are active at once.
 
 
 class Axis(NamedTuple):
-    """The knots along one dimension. A unit is one knot from each axis."""
+    """The knots along one dimension."""
 
     centres: Floats
     widths: Floats
@@ -25,9 +32,12 @@ class Axis(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """Where units lie in memory: the leading axes pick a row, and the others a column."""
+    """Where units lie in memory: the leading bundles pick a row, and the others a column."""
 
-    row_axes: int
+    bundles: list[range]
+    vectors: list[int]
+    """How many each bundle's points fill."""
+    row_bundles: int
     rows: int
     columns: int
     strides: list[int]
@@ -35,15 +45,19 @@ class Layout(NamedTuple):
 
 
 class Lattice(NamedTuple):
-    """Every axis's knots end to end, as the kernels read them."""
+    """Every bundle's points end to end, as the kernels read them."""
 
-    first_knots: Indices
+    first_axes: Indices
+    first_vectors: Indices
     centres: Singles
+    """For each vector of points, one vector for each axis of its bundle."""
     sharpness: Singles
     """A knot's factor is 2^−(sharpness · distance)²; the exponent's size is its energy."""
+    padding: Singles
+    """0 for a point, and infinite for a lane that only fills a vector."""
     offsets: Indices
     periods: Singles
-    row_axes: int
+    row_bundles: int
     slots: int
 
 
@@ -62,39 +76,79 @@ def _padded(stride: int) -> int:
     return lines * _LINE
 
 
+def _bundled(counts: Sequence[int], axes: range) -> list[range]:
+    starts = [axes.start]
+    for axis in axes[1:]:
+        if math.prod(counts[starts[-1] : axis + 1]) > _BUNDLE_POINTS:
+            starts.append(axis)
+    return [range(*ends) for ends in itertools.pairwise([*starts, axes.stop])]
+
+
 def layout(counts: Sequence[int]) -> Layout:
     # The fewest entries are listed when both sides have equally many active. Longer rows make longer loops.
     active = [min(count, _NEIGHBOURS) for count in counts]
     row_axes = max(
         split for split in range(len(counts)) if math.prod(active[:split]) ** 2 <= math.prod(active)
     )
+    of_rows = _bundled(counts, range(row_axes))
+    bundles = of_rows + _bundled(counts, range(row_axes, len(counts)))
     strides = [1]
     for count in reversed(counts):
         strides.insert(0, _padded(strides[0] * count))
     return Layout(
-        row_axes, math.prod(counts[:row_axes]), math.prod(counts[row_axes:]), strides[1:], strides[0]
+        bundles=bundles,
+        vectors=[-(-math.prod(counts[axis] for axis in bundle) // LANES) for bundle in bundles],
+        row_bundles=len(of_rows),
+        rows=math.prod(counts[:row_axes]),
+        columns=math.prod(counts[row_axes:]),
+        strides=strides[1:],
+        slots=strides[0],
     )
+
+
+def sharpness_of(axis: Axis) -> Floats:
+    return math.sqrt(math.log2(math.e) / 2) / axis.widths
+
+
+def _knots(counts: Sequence[int]) -> Indices:
+    """Axis by choice: every choice of one knot from each axis."""
+    return np.indices(counts, np.uint32).reshape(len(counts), math.prod(counts))
+
+
+def _aligned(vectors: Sequence[Floats]) -> Singles:
+    array = aligned_zeros(len(vectors) * LANES)
+    array[:] = np.ravel(vectors)
+    return array
 
 
 def build_lattice(axes: Sequence[Axis]) -> Lattice:
     counts = [len(axis.centres) for axis in axes]
-    shape = layout(counts)
-    offsets = [np.arange(count) * stride for count, stride in zip(counts, shape.strides, strict=True)]
+    shape, sharpness_by_axis = layout(counts), [sharpness_of(axis) for axis in axes]
+    centres, sharpness, padding, offsets = [], [], [], []
+    for bundle, vectors in zip(shape.bundles, shape.vectors, strict=True):
+        knots = _knots([counts[axis] for axis in bundle])
+        for points in np.arange(vectors * LANES).reshape(vectors, LANES):
+            theirs = knots.take(points, axis=1, mode="clip")
+            centres += [axes[axis].centres[each] for axis, each in zip(bundle, theirs, strict=True)]
+            sharpness += [sharpness_by_axis[axis][each] for axis, each in zip(bundle, theirs, strict=True)]
+            padding.append(np.where(points < knots.shape[1], 0, np.inf))
+            offsets.append(np.array(shape.strides)[bundle] @ theirs)
     return Lattice(
-        first_knots=np.cumsum([0, *counts]).astype(np.uint32),
-        centres=np.concatenate([axis.centres for axis in axes]).astype(np.float32),
-        sharpness=(math.sqrt(math.log2(math.e) / 2) / np.concatenate([axis.widths for axis in axes])).astype(
-            np.float32
-        ),
+        first_axes=np.array([*(bundle.start for bundle in shape.bundles), len(axes)], np.uint32),
+        first_vectors=np.cumsum([0, *shape.vectors]).astype(np.uint32),
+        centres=_aligned(centres),
+        sharpness=_aligned(sharpness),
+        padding=_aligned(padding),
         offsets=np.concatenate(offsets).astype(np.uint32),
         periods=np.array([axis.period for axis in axes], np.float32),
-        row_axes=shape.row_axes,
+        row_bundles=shape.row_bundles,
         slots=shape.slots,
     )
 
 
-def list_units(lattice: Lattice) -> tuple[Indices, Floats]:
+def list_units(axes: Sequence[Axis]) -> tuple[Indices, Floats]:
     """Every unit's slot and centre."""
-    first_knots = lattice.first_knots.astype(int)
-    knots = np.indices(np.diff(first_knots).tolist()).reshape(len(lattice.periods), -1).T + first_knots[:-1]
-    return lattice.offsets[knots].sum(axis=1, dtype=np.uint32), lattice.centres[knots].astype(float)
+    counts = [len(axis.centres) for axis in axes]
+    knots = _knots(counts)
+    centres = np.column_stack([axis.centres[each] for axis, each in zip(axes, knots, strict=True)])
+    return np.array(layout(counts).strides, np.uint32) @ knots, centres

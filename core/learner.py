@@ -4,13 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uint64
 
 from ..envs.compiled import inlined
 from ..envs.task import FAILED, SUCCEEDED, Floats
-from .staircase import Filled, Staircases
-from .weights import Weights, add, fold, output, read
-
-_FOLD_BELOW = math.exp(-6)  # Much later, u and gain · ẽ would cancel in float32.
+from .energy import ONE
+from .recent import Arrival, Recent, output, reinforce
 
 
 class Rule(NamedTuple):
@@ -27,7 +26,6 @@ class Rule(NamedTuple):
     normalise: bool
     actor_trace: bool
     actor_learns_from_end: bool
-    cutoff: float
 
 
 class Cooled(NamedTuple):
@@ -45,19 +43,26 @@ class Learner(NamedTuple):
     action: Floats
     noise: Floats
     credited_noise: Floats
-    to_weights: Floats
-    to_traces: Floats
+    outputs: Floats
+    """At the latest state: V, then the actor's."""
 
 
-def new_learner(rule: Rule, action_ranges: tuple[tuple[float, float], ...], weights: Weights) -> Learner:
+def new_learner(rule: Rule, action_ranges: tuple[tuple[float, float], ...]) -> Learner:
     low, high = np.array(action_ranges, dtype=float).T
-    per_action, per_output = np.zeros((3, len(low))), np.zeros((2, len(weights.gains)))
-    return Learner(rule, (low + high) / 2, (high - low) / 2, *per_action, *per_output)
+    action, noise, credited_noise = np.zeros((3, len(low)))
+    middles, reaches = (low + high) / 2, (high - low) / 2
+    return Learner(rule, middles, reaches, action, noise, credited_noise, np.zeros(1 + len(low)))
 
 
 @inlined
-def act(learner: Learner, weights: Weights, sigma: float, step: int) -> None:
-    """Set `action` for the state last read: aⱼ = midⱼ + aⱼᵐᵃˣ · tanh(slope · (yⱼ + σnⱼ))."""
+def look(learner: Learner, recent: Recent, here: Arrival) -> None:
+    for index in range(uint64(len(learner.outputs))):
+        learner.outputs[index] = output(recent, here, index)
+
+
+@inlined
+def act(learner: Learner, sigma: float, step: int) -> None:
+    """Set `action` for the latest state: aⱼ = midⱼ + aⱼᵐᵃˣ · tanh(slope · (yⱼ + σnⱼ))."""
     rule, noise = learner.rule, learner.noise
     redraws, memory = step % rule.noise_steps == 0, rule.noise_memory if step else 0.0
     for index in range(len(noise)):
@@ -70,66 +75,40 @@ def act(learner: Learner, weights: Weights, sigma: float, step: int) -> None:
         lingering = fresh * rule.noise_steps / (1 - rule.noise_memory)
         learner.credited_noise[index] = lingering if rule.credit_fresh_noise else noise[index]
 
-        drive = rule.slope * (output(weights, 1 + index) + noise[index])
+        drive = rule.slope * (learner.outputs[1 + index] + noise[index])
         squashed = 1 - 2 / (math.exp(2 * drive) + 1)  # tanh, which libm is slower at
         learner.action[index] = learner.action_middles[index] + learner.action_reaches[index] * squashed
-
-
-@inlined
-def _step_size(rule: Rule, filled: Filled) -> float:
-    """Δt, or Δt / Σb² to move an output equally fast however many units share the state."""
-    return rule.dt * filled.mass**2 / filled.square_mass if rule.normalise else rule.dt
-
-
-@inlined
-def _leave_traces(learner: Learner, weights: Weights, active: Staircases, filled: Filled) -> None:
-    """e ← (1 − Δt/κ)e + bΔt, and likewise the actor's traces, while its weights gain `to_weights` · b."""
-    rule, size = learner.rule, _step_size(learner.rule, filled)
-    if weights.decay[0] < _FOLD_BELOW:
-        # A trace smaller than what this step gives its weakest unit is not worth carrying.
-        fold(weights, rule.cutoff * size / filled.mass)
-    weights.decay[0] *= 1 - rule.dt / rule.kappa
-    learner.to_traces[0] = size
-    if rule.actor_trace:
-        for index in range(len(learner.noise)):
-            learner.to_traces[1 + index] = size * learner.credited_noise[index] / rule.kappa
-    add(weights, active, filled, learner.to_weights, learner.to_traces)
 
 
 @inlined
 def learn(
     learner: Learner,
     cooled: Cooled,
-    weights: Weights,
-    before: tuple[Staircases, Filled],
-    after: tuple[Staircases, Filled],
+    recent: Recent,
+    here: Arrival,
+    there: Arrival,
     reward: float,
     event: int,
     last: bool,
 ) -> float:
-    """Learn from the step away from the state last read, read the state that it led to, and return δ."""
-    rule, value, size = learner.rule, output(weights, 0), _step_size(learner.rule, before[1])
-    actors = range(1, 1 + len(learner.noise))
-    for index in actors:
-        learner.to_weights[index] = -size * cooled.actor_decay * output(weights, index)
-    if rule.actor_trace:
-        _leave_traces(learner, weights, *before)
-    read(weights, *after)
-    next_value = output(weights, 0)
-
+    """Learn from the step that `act` chose, which led to the latest state. Return δ."""
+    rule, value, next_value = learner.rule, learner.outputs[0], output(recent, there, uint64(0))
     error = actor_error = reward - next_value / cooled.tau + (next_value - value) / rule.dt
     if last and not rule.actor_learns_from_end:
         error, actor_error = (cooled.tau * reward - next_value) / rule.dt, 0.0
     elif event in (FAILED, SUCCEEDED):
         error = actor_error = (cooled.tau * reward - value) / rule.dt
 
-    if not rule.actor_trace:
-        # Without a trace the actor's change cannot wait in a gain, so it costs a second reading.
-        for index in actors:
-            learner.to_weights[index] += size * rule.beta * actor_error * learner.credited_noise[index - 1]
-        _leave_traces(learner, weights, *before)
-        read(weights, *after)
-    weights.gains[0] += rule.alpha * error * rule.dt * weights.decay[0]
-    for index in actors:
-        weights.gains[index] += rule.beta * actor_error * rule.dt * weights.decay[0]
+    # Δt · b over a. Dividing by Σb² moves an output equally fast however many units share the state.
+    step, (_, _, mass, square_mass) = here.step, here.activation
+    size = rule.dt * mass / square_mass if rule.normalise else rule.dt / mass
+    recent.fadings[step], recent.traces[0, step] = 1, rule.alpha * size * rule.dt
+    for index in range(ONE, uint64(len(learner.outputs))):
+        credit = rule.beta * size * learner.credited_noise[index - ONE]
+        recent.changes[index, step] = -size * cooled.actor_decay * learner.outputs[index]
+        if rule.actor_trace:
+            recent.traces[index, step] = credit * rule.dt / rule.kappa
+        else:
+            recent.changes[index, step] += credit * actor_error
+    reinforce(recent, there, (error, actor_error), 1 - rule.dt / rule.kappa)
     return error

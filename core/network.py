@@ -3,60 +3,69 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..envs.compiled import kernel
-from ..envs.task import Floats, Task
-from .basis import Basis, activate, build_basis
+from ..envs.task import Floats
+from .basis import Basis, Sizes, build_basis, count_sizes
 from .experiment import Arrays
 from .geometry import Geometry
-from .lattice import MOST_SLOTS, layout, list_units
+from .lattice import MOST_SLOTS, list_units
+from .recent import START, Recent, arrive, count_blocks, new_recent, output, recent_bytes
 from .settings import Settings
-from .staircase import Staircases
-from .weights import OUTPUTS_PER_PLANE, Weights, count_planes, new_weights, output, read
-
-_BYTES_PER_VECTOR = 32 + 16  # Its weights are copied while they are saved.
-_BOOKKEEPING_BYTES = 1 + 8
+from .vector import Singles, aligned_zeros
+from .weights import OUTPUTS_PER_PLANE, count_planes
 
 
 class Network(NamedTuple):
     basis: Basis
-    weights: Weights
-    active: Staircases
-    next_active: Staircases
+    table: Singles
+    recent: Recent
 
 
-def build_network(task: Task, geometry: Geometry) -> Network:
-    basis, active, next_active = build_basis(
-        geometry.grid_axes, geometry.box_axes, geometry.max_boxes, geometry.cutoff
+def _shape(settings: Settings) -> tuple[Sizes, int, int]:
+    """The sizes, the outputs up to a whole number of planes, and the blocks of recent steps."""
+    task = settings.task
+    grid, box = (
+        [part.count_of(each) for each in task.dimensions] for part in (settings.grid, settings.boxes)
     )
-    slots = basis.grid.slots + geometry.max_boxes * basis.box.slots
-    if slots >= MOST_SLOTS:
-        raise ValueError(f"a network has at most {MOST_SLOTS:,} units, and this one needs {slots:,}")
-    return Network(basis, new_weights(slots, 1 + len(task.action_ranges)), active, next_active)
+    steps_to_fade = settings.learner.horizon * settings.learner.kappa / task.dt
+    return (
+        count_sizes(grid, box, settings.max_boxes()),
+        count_planes(1 + len(task.action_ranges)) * OUTPUTS_PER_PLANE,
+        count_blocks(min(steps_to_fade, task.max_steps + 1)),
+    )
+
+
+def build_network(settings: Settings, geometry: Geometry) -> Network:
+    sizes, outputs, blocks = _shape(settings)
+    if sizes.slots >= MOST_SLOTS:
+        raise ValueError(f"a network has at most {MOST_SLOTS:,} units, and this one needs {sizes.slots:,}")
+    return Network(
+        build_basis(geometry.grid_axes, geometry.box_axes, sizes, settings.grid.cutoff),
+        aligned_zeros(count_planes(outputs), sizes.slots, OUTPUTS_PER_PLANE),
+        new_recent(sizes, outputs, blocks, settings.learner.online),
+    )
 
 
 def network_bytes(settings: Settings) -> int:
-    """If every unit were visited."""
-    task = settings.task
-    grid, box = (
-        layout([part.count_of(each) for each in task.dimensions]) for part in (settings.grid, settings.boxes)
-    )
-    slots = grid.slots + settings.max_boxes() * box.slots
-    return slots * (count_planes(1 + len(task.action_ranges)) * _BYTES_PER_VECTOR + _BOOKKEEPING_BYTES)
+    """If every unit were visited. The weights are copied while they are saved."""
+    sizes, outputs, blocks = _shape(settings)
+    return sizes.slots * (2 * 4 * outputs + 1) + recent_bytes(sizes, outputs, blocks)
 
 
 @kernel
 def _evaluate(network: Network, states: Floats, outputs: Floats) -> None:
-    basis, weights, active, _ = network
+    basis, table, recent = network
     for row in range(len(states)):
-        read(weights, active, activate(basis, states[row], active))
-        for index in range(outputs.shape[1]):
-            outputs[row, index] = output(weights, index)
+        here = arrive(recent, basis, table, states[row], 0, START, False)
+        for index in range(np.uint64(outputs.shape[1])):
+            outputs[row, index] = output(recent, here, index)
 
 
 def evaluate(network: Network, states: Floats) -> Floats:
     """For each state: V, then the actor's outputs, then zeros up to a whole number of planes."""
-    outputs = np.empty((len(states), len(network.weights.gains)))
+    outputs = np.empty((len(states), len(network.recent.changes)))
     _evaluate(network, np.ascontiguousarray(states, dtype=float), outputs)
     return outputs
 
@@ -65,39 +74,37 @@ def box_centres(network: Network) -> Floats:
     return network.basis.origins.T[1 : 1 + network.basis.box_count[0]].astype(float)
 
 
-def put_box(network: Network, box: int, centre: Floats, keep_shape: bool) -> None:
+def put_box(network: Network, geometry: Geometry, box: int, centre: Floats, keep_shape: bool) -> None:
     """Move a box, or add the next one. Its units start at 0, or from the network's outputs where they lie."""
-    basis, weights = network.basis, network.weights
-    slots, centres = list_units(basis.box)
+    basis, table = network.basis, network.table
+    slots, centres = list_units(geometry.box_axes)
     slots += basis.grid.slots + box * basis.box.slots
-    start = evaluate(network, centre + centres) if keep_shape else np.zeros((len(slots), len(weights.gains)))
-    weights.table[:, slots, :OUTPUTS_PER_PLANE] = start.reshape(len(slots), -1, OUTPUTS_PER_PLANE).swapaxes(
-        0, 1
+    table[:, slots] = (
+        evaluate(network, centre + centres).reshape(len(slots), -1, OUTPUTS_PER_PLANE).swapaxes(0, 1)
+        if keep_shape
+        else 0
     )
-    weights.visited[slots] = False
     basis.origins[:, 1 + box] = centre
     basis.box_count[0] = max(basis.box_count[0], box + 1)
 
 
-def _saved_slots(network: Network) -> np.ndarray:
-    """The grid's visited units, and all those of the boxes, whose weights need not start at 0."""
-    basis = network.basis
-    box_slots = basis.grid.slots + np.arange(int(basis.box_count[0]) * basis.box.slots)
-    return np.concatenate([np.flatnonzero(network.weights.visited[: basis.grid.slots]), box_slots])
+def visited(network: Network) -> NDArray[np.bool_]:
+    """Which slots have a weight other than 0."""
+    # As one wide number a unit is tested several times faster than as four.
+    return np.logical_or.reduce(network.table.view(np.complex128)[..., 0])
 
 
 def save_network(network: Network) -> Arrays:
-    """Between episodes there are no traces, so only weights are kept."""
+    changed = visited(network)
     return {
         "box_centres": box_centres(network),
-        "visited": np.packbits(network.weights.visited),
-        "weights": network.weights.table[:, _saved_slots(network), :OUTPUTS_PER_PLANE],
+        "visited": np.packbits(changed),
+        "weights": network.table.compress(changed, axis=1),
     }
 
 
 def restore_network(network: Network, saved: Arrays) -> None:
-    basis, weights = network.basis, network.weights
+    basis, table = network.basis, network.table
     basis.box_count[0] = boxes = len(saved["box_centres"])
     basis.origins[:, 1 : 1 + boxes] = saved["box_centres"].T
-    weights.visited[:] = np.unpackbits(saved["visited"], count=len(weights.visited))
-    weights.table[:, _saved_slots(network), :OUTPUTS_PER_PLANE] = saved["weights"]
+    table[:, np.unpackbits(saved["visited"], count=table.shape[1]).view(np.bool_)] = saved["weights"]

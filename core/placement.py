@@ -80,7 +80,7 @@ def place_boxes(
             covered += 1
             continue
         box = supply[len(placed)]
-        put_box(network, box, centre, settings.keep_shape)
+        put_box(network, geometry, box, centre, settings.keep_shape)
         placed.append(Placed(box, box < count, centre, float(firing[box])))
     firing[:] = 0
     return Placement(placed, covered, len(centres) - covered - len(placed))

@@ -14,6 +14,7 @@ _THESIS: Sections = {
         "beta": 10.0,
         "tau": 1.0,
         "kappa": 0.5,
+        "online": True,
         "sigma": 0.5,
         "cooling": 0,
         "actor_decay": 0.0,

@@ -67,6 +67,10 @@ class LearnerSettings(Section):
     """Seconds over which rewards are discounted."""
     kappa: PositiveFloat = 0.3
     """Seconds over which traces fade."""
+    horizon: PositiveFloat = 6.0
+    """After so many `kappa` a step's trace is dropped, and its change to the weights is final."""
+    online: bool = False
+    """Act on a step's change at once, rather than when it is final."""
     sigma: NonNegativeFloat = 1.3
     """The size of the exploration noise."""
     noise_hold: PositiveFloat = 0.02

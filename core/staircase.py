@@ -4,228 +4,185 @@ A unit's activation is 2^−energy, and its energy is its row's plus its column'
 order, the units below a limit form a staircase: each row takes a prefix of the columns. Rows go four to a
 stair, which gives the loops over units four independent chains of work, and fewer exits to mispredict.
 
-An entry of either list is one integer: a fixed-point energy above a part of the slot. So one addition moves
-an entry to a neighbouring knot. Indices are unsigned, since numba checks signed ones for negative values.
+Indices are unsigned, since numba checks signed ones for negative values.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros
 from numpy import float32, int64, uint32, uint64
-from numpy.polynomial import Chebyshev, Polynomial
 from numpy.typing import NDArray
 
 from ..envs.compiled import inlined
-from ..envs.task import Floats
-from .lattice import Lattice
+from .energy import ONE, SLOT_BITS, WEIGHTLESS
+from .points import Chosen
 from .vector import Indices, Singles
 
-Unsigned = int | np.uint64
-"""numba's range keeps its argument's type, where mypy sees an int."""
-
 STAIR = uint64(4)
-ONE = uint64(1)
-
-MOST_ENERGY = 40
-"""The limit for a cutoff of 0: far below float32's precision, yet no active unit's trace underflows."""
-
-_SLOT_BITS = 32
-_FRACTION_BITS = 23  # As in a float32, whose exponent the whole part becomes.
-_LEVEL_SHIFT = _SLOT_BITS + _FRACTION_BITS - 2  # The lists are sorted to a quarter of an octave.
-_WEIGHTLESS = (2 * MOST_ENERGY) << (_SLOT_BITS + _FRACTION_BITS)
-_EXP2 = Chebyshev.interpolate(np.exp2, 5, [0, 1]).convert(kind=Polynomial)
-_EXP2_SERIES = tuple(_EXP2.coef[::-1].astype(np.float32))
-
-Entries = NDArray[np.int64]
 
 
 class Staircases(NamedTuple):
-    """The active units of any number of lattices."""
+    """The active units of any number of lattices, at any number of states."""
 
-    rows: Entries
-    row_factors: Singles
-    columns: Entries
-    column_factors: Singles
-    spans: Indices
-    """Each stair's first column, the one after its last, and its lattice."""
-    masses: Floats
-    """Each stair's summed activation."""
+    offsets: Indices
+    """Of rows and columns alike. A unit's slot is its row's plus its column's."""
+    factors: Singles
+    stairs: Indices
+    """Each stair's first row, its first column, and the one after its last."""
+
+
+class Mark(NamedTuple):
+    """A place in a `Staircases`."""
+
+    entry: np.uint64
+    stair: np.uint64
 
 
 class Scratch(NamedTuple):
-    energies: Singles
-    nearest: Indices
-    unsorted: Entries
-    level_ends: Indices
-    running_sums: Floats
+    unsorted: NDArray[np.int64]
+    """Two lists, so that one can be made from the other."""
+    ranks: Indices
+    level_sizes: Indices
+    """All 0 between sorts."""
+    level_starts: Indices
+    running_sums: Singles
 
 
-class Filled(NamedTuple):
-    """How much of a `Staircases` is in use, and the sums of those units' activations and of their squares."""
-
-    stairs: np.uint64
-    mass: float
-    square_mass: float
+def room_for(rows: int, columns: int) -> tuple[int, int]:
+    """The most entries and stairs that one lattice can need."""
+    stairs = -(-rows // int(STAIR))
+    return stairs * int(STAIR) + columns, stairs
 
 
-def new_staircases(stairs: int, columns: int) -> Staircases:
-    rows = stairs * int(STAIR)
+def new_staircases(entries: int, stairs: int) -> Staircases:
     return Staircases(
-        rows=np.zeros(rows, np.int64),
-        row_factors=np.zeros(rows, np.float32),
-        columns=np.zeros(columns, np.int64),
-        column_factors=np.zeros(columns, np.float32),
-        spans=np.zeros((stairs, 3), np.uint32),
-        masses=np.zeros(stairs),
+        np.zeros(entries, np.uint32), np.zeros(entries, np.float32), np.zeros((stairs, 3), np.uint32)
     )
 
 
-def new_scratch(dimensions: int, knots: int, entries: int) -> Scratch:
+def new_scratch(entries: int) -> Scratch:
     return Scratch(
-        energies=np.zeros(knots, np.float32),
-        nearest=np.zeros(dimensions, np.uint32),
-        unsorted=np.zeros(entries + 1, np.int64),
-        level_ends=np.zeros(4 * MOST_ENERGY + 1, np.uint32),
-        running_sums=np.zeros((entries + 1, 2)),
+        unsorted=np.zeros((2, entries + 1), np.int64),
+        ranks=np.zeros(entries, np.uint32),
+        level_sizes=np.zeros(2 * entries, np.uint32),
+        level_starts=np.zeros(2 * entries + 1, np.uint32),
+        running_sums=np.zeros(entries, np.float32),
     )
 
 
 @inlined
-def wrapped(distance: np.float32, period: np.float32) -> np.float32:
-    return distance - period * np.rint(distance / period) if period > 0 else distance
-
-
-@inlined
-def measure(lattice: Lattice, origin: Singles, state: Floats, scratch: Scratch) -> np.float32:
-    """Note every knot's energy and each axis's nearest knot. Return the strongest unit's energy."""
-    peak = float32(0)
-    for axis in range(uint64(len(lattice.periods))):
-        position, period = float32(state[axis]) - origin[axis], lattice.periods[axis]
-        nearest, least = uint64(lattice.first_knots[axis]), float32(np.inf)
-        for knot in range(nearest, uint64(lattice.first_knots[axis + ONE])):
-            reach = wrapped(position - lattice.centres[knot], period) * lattice.sharpness[knot]
-            scratch.energies[knot] = energy = reach * reach
-            if energy < least:
-                nearest, least = uint64(knot), energy
-        scratch.nearest[axis] = nearest
-        peak += least
-    return peak
-
-
-@inlined
-def _as_entry(energy: np.float32) -> np.int64:
-    return int64(energy * float32(1 << _FRACTION_BITS)) << _SLOT_BITS
-
-
-@inlined
-def _level(entry: np.int64) -> np.uint64:
-    return uint64(entry >> _LEVEL_SHIFT)
-
-
-@inlined
-def _list_entries(lattice: Lattice, axes: range, most_energy: np.float32, scratch: Scratch) -> np.uint64:
-    """List each choice of a knot per axis that is within `most_energy` of the best. Return how many."""
-    entries, limit = scratch.unsorted, _as_entry(most_energy)
-    entries[0], count = 0, ONE
-    for axis in axes:
-        entries[0] += lattice.offsets[scratch.nearest[axis]]
-    for axis in axes:
-        nearest, earlier = uint64(scratch.nearest[axis]), count
-        for knot in range(uint64(lattice.first_knots[axis]), uint64(lattice.first_knots[axis + ONE])):
-            energy = scratch.energies[knot] - scratch.energies[nearest]
-            if energy < most_energy and knot != nearest:
-                move = _as_entry(energy) + int64(lattice.offsets[knot]) - int64(lattice.offsets[nearest])
-                for index in range(earlier):
-                    entries[count] = entry = entries[index] + move
-                    count += uint64(entry < limit)  # A branch here would be a coin toss.
+def _combine(
+    earlier: NDArray[np.int64], points: NDArray[np.int64], limit: np.int64, into: NDArray[np.int64]
+) -> np.uint64:
+    """List each sum of an entry from both whose energy is within the limit. Return how many."""
+    count, bound = uint64(0), (limit + 1) << SLOT_BITS
+    for point in range(uint64(len(points))):
+        step = points[point]
+        for index in range(uint64(len(earlier))):
+            into[count] = entry = earlier[index] + step
+            count += uint64(entry < bound)  # A branch here would be a coin toss.
     return count
 
 
 @inlined
-def _sort(count: np.uint64, levels: np.uint64, scratch: Scratch, into: Entries, first: np.uint64) -> None:
-    """Order the listed entries by level, and leave in `level_ends` where each level ends."""
-    entries, ends = scratch.unsorted, scratch.level_ends
-    for level in range(levels):
-        ends[level] = 0
+def _sort(
+    entries: NDArray[np.int64], limit: np.int64, scratch: Scratch, into: Staircases, first: np.uint64
+) -> np.int64:
+    """Order the entries roughly, into about as many levels. Return the bits of energy that a level spans.
+
+    `level_starts` is left with where each level starts.
+    """
+    (_, ranks, sizes, starts, _), count = scratch, uint64(len(entries))
+    coarseness = int64(max(leading_zeros(int64(count)) - leading_zeros(limit), 0))
+    energies, levels = into.factors.view(np.int32), uint64(limit >> coarseness) + ONE
     for index in range(count):
-        ends[_level(entries[index])] += 1
+        own_level = uint64(entries[index] >> (SLOT_BITS + coarseness))
+        ranks[index] = rank = sizes[own_level]
+        sizes[own_level] = rank + 1
     end = first
     for level in range(levels):
-        end, ends[level] = end + ends[level], end
+        end, starts[level], sizes[level] = end + sizes[level], end, 0
+    starts[levels] = end
+    # Two loops, because a load that follows a store waits until the store's address is known.
     for index in range(count):
-        entry = entries[index]
-        place = ends[_level(entry)]
-        into[place], ends[_level(entry)] = entry, place + 1
+        ranks[index] += starts[uint64(entries[index] >> (SLOT_BITS + coarseness))]
+    for index in range(count):
+        place, entry = ranks[index], entries[index]
+        into.offsets[place], energies[place] = uint32(entry), entry >> SLOT_BITS
+    return coarseness
+
+
+@inlined
+def _list_side(
+    chosen: Chosen,
+    bundles: tuple[np.uint64, np.uint64],
+    limit: np.int64,
+    scratch: Scratch,
+    into: Staircases,
+    first: np.uint64,
+) -> tuple[np.uint64, np.int64]:
+    """List the rows or the columns. Return where they end, and their levels' coarseness."""
+    (first_bundle, end_bundle), starts = bundles, chosen.starts
+    entries = chosen.entries[starts[first_bundle] : starts[first_bundle + ONE]]
+    for bundle in range(first_bundle + ONE, end_bundle):
+        points = chosen.entries[starts[bundle] : starts[bundle + ONE]]
+        combined = scratch.unsorted[bundle & ONE]
+        entries = combined[: _combine(entries, points, limit, combined)]
+    return first + uint64(len(entries)), _sort(entries, limit, scratch, into, first)
 
 
 @inlined
 def append(
-    lattice: Lattice,
-    index: Unsigned,
-    first_slot: int,
-    peak_energy: np.float32,
-    most_energy: np.float32,
+    chosen: Chosen,
+    sides: tuple[np.uint64, np.uint64, np.uint64],
+    first_slot: np.uint64,
+    peak: np.int64,
+    limit: np.int64,
     scratch: Scratch,
-    active: Staircases,
-    used: tuple[np.uint64, np.uint64],
-) -> tuple[np.uint64, np.uint64]:
-    """Add the lattice just measured, up to `most_energy` over its peak. Return stairs and columns used."""
-    rows, (first_stair, first_column), limit = active.rows, used, _as_entry(most_energy)
-    row_axes, levels = uint64(lattice.row_axes), _level(limit) + ONE
-    row_count = _list_entries(lattice, range(uint64(0), row_axes), most_energy, scratch)
-    _sort(row_count, levels, scratch, rows, first_stair * STAIR)
-    column_count = _list_entries(lattice, range(row_axes, uint64(len(lattice.periods))), most_energy, scratch)
-    _sort(column_count, levels, scratch, active.columns, first_column)
+    into: Staircases,
+    start: Mark,
+) -> Mark:
+    """Add a lattice's units up to `limit` over its `peak` energy, and return the new end.
 
-    last_row = first_stair * STAIR + row_count - ONE
-    end_stair, shift = last_row // STAIR + ONE, _as_entry(peak_energy) + first_slot
-    # The last stair is filled up with weightless copies of the last row.
-    filler = _WEIGHTLESS + int64(uint32(rows[last_row])) + first_slot
-    for stair in range(first_stair, end_stair):
-        total = int64(0)
+    `sides` are where its rows' and its columns' bundles start among the chosen ones, and where they end.
+    """
+    offsets, factors, stairs = into
+    energies = factors.view(np.int32)
+    end_row, _ = _list_side(chosen, sides[:2], limit, scratch, into, start.entry)
+    stair_count = (end_row - start.entry + STAIR - ONE) // STAIR
+    first_column = start.entry + stair_count * STAIR
+    # The last stair is filled up with weightless copies of the first row.
+    for step in range(STAIR - ONE):
+        offsets[end_row + step], energies[end_row + step] = offsets[start.entry], WEIGHTLESS
+    end, coarseness = _list_side(chosen, sides[1:], limit, scratch, into, first_column)
+
+    for index in range(stair_count):
+        stair, first_row, total = start.stair + index, start.entry + index * STAIR, int64(0)
         for step in range(STAIR):
-            row = stair * STAIR + step
-            total += rows[row] if row <= last_row else limit
-            rows[row] = rows[row] + shift if row <= last_row else filler
+            energy = int64(energies[first_row + step])
+            total += min(energy, limit)
+            energies[first_row + step] = energy + peak
+            offsets[first_row + step] += first_slot
         # The stair ends where its rows' mean energy leaves no more room.
-        end = scratch.level_ends[_level(max(limit - (total >> 2), int64(0)))]
-        active.spans[stair, 0], active.spans[stair, 1], active.spans[stair, 2] = first_column, end, index
-    return end_stair, first_column + column_count
+        end_column = scratch.level_starts[uint64((limit - (total >> 2)) >> coarseness) + ONE]
+        stairs[stair, 0], stairs[stair, 1], stairs[stair, 2] = first_row, first_column, end_column
+    return Mark(end, start.stair + stair_count)
 
 
 @inlined
-def _find_factors(entries: Entries, factors: Singles, count: np.uint64) -> None:
-    """2^−energy, in a loop that is vectorised as one over libm's would not be."""
-    for index in range(count):
-        exponent = np.int32((127 << _FRACTION_BITS) - (entries[index] >> _SLOT_BITS))
-        fraction = np.int32(exponent & ((1 << _FRACTION_BITS) - 1))
-        power, series = float32(fraction) / float32(1 << _FRACTION_BITS), float32(0)
-        for term in _EXP2_SERIES:
-            series = series * power + term
-        factor = series * np.int32(exponent - fraction).view(np.float32)
-        factors[index] = factor if entries[index] < _WEIGHTLESS else float32(0)
-
-
-@inlined
-def weigh(active: Staircases, used: tuple[np.uint64, np.uint64], scratch: Scratch) -> Filled:
-    """Turn the listed energies into factors, and sum the activations."""
-    (stairs, columns), sums = used, scratch.running_sums
-    _find_factors(active.rows, active.row_factors, stairs * STAIR)
-    _find_factors(active.columns, active.column_factors, columns)
-    total = square_total = 0.0
-    for column in range(columns):
-        factor = np.float64(active.column_factors[column])
-        total, square_total = total + factor, square_total + factor * factor
-        sums[column + ONE, 0], sums[column + ONE, 1] = total, square_total
-
-    mass = square_mass = 0.0
-    for stair in range(stairs):
-        row_total = row_square_total = float32(0)
+def weigh(active: Staircases, start: Mark, end: Mark, scratch: Scratch) -> tuple[np.float32, np.float32]:
+    """One lattice's Σa and Σa². The units beyond its stairs add next to nothing to the second."""
+    (_, factors, stairs), sums = active, scratch.running_sums
+    first_column, running, column_squares = uint64(stairs[start.stair, 1]), float32(0), float32(0)
+    for column in range(first_column, end.entry):
+        sums[column - first_column] = running = running + factors[column]
+        column_squares += factors[column] * factors[column]
+    mass = row_squares = float32(0)
+    for stair in range(start.stair, end.stair):
+        first_row, rows = uint64(stairs[stair, 0]), float32(0)
         for step in range(STAIR):
-            row_factor = active.row_factors[stair * STAIR + step]
-            row_total, row_square_total = row_total + row_factor, row_square_total + row_factor * row_factor
-        first, end = active.spans[stair, 0], active.spans[stair, 1]
-        active.masses[stair] = row_total * (sums[end, 0] - sums[first, 0])
-        mass += active.masses[stair]
-        square_mass += row_square_total * (sums[end, 1] - sums[first, 1])
-    return Filled(stairs, mass, square_mass)
+            rows += factors[first_row + step]
+            row_squares += factors[first_row + step] * factors[first_row + step]
+        mass += rows * sums[stairs[stair, 2] - first_column - ONE]
+    return mass, row_squares * column_squares

@@ -1,117 +1,166 @@
-"""Eight float32 lanes as one value. LLVM maps them to whatever registers the CPU has."""
+"""Several float32 lanes as one value, with + − × among themselves and with numbers.
 
+LLVM maps them to whatever registers the CPU has.
+"""
+
+import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
 Singles = NDArray[np.float32]
 Indices = NDArray[np.uint32]
 
-LANES = 8
+FUSABLE = ("contract",)
 _CACHE_LINE = 64
-_LLVM_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
-class _VectorType(types.Type):
-    pass
+class _Vector(types.Type):
+    def __init__(self, lanes: int) -> None:
+        super().__init__(f"critsweep.vector({lanes})")
+        self.lanes = lanes
+
+    def in_llvm(self) -> Any:
+        return ir.VectorType(ir.FloatType(), self.lanes)
 
 
-_VECTOR = _VectorType("critsweep.vector")
-
-
-@register_model(_VectorType)
+@register_model(_Vector)
 class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _LLVM_VECTOR)
+    def __init__(self, manager: Any, vector: _Vector) -> None:
+        super().__init__(manager, vector, vector.in_llvm())
 
 
-def zero_vectors(*shape: int) -> Singles:
-    """An array of vectors, none of which straddles two cache lines."""
-    size = int(np.prod(shape)) * LANES
+def aligned_zeros(*shape: int) -> Singles:
+    """An array that vectors can be loaded from and stored in."""
+    size = int(np.prod(shape))
     padded = np.zeros(size + _CACHE_LINE // 4, np.float32)
     first = -padded.ctypes.data % _CACHE_LINE // 4
-    return padded[first : first + size].reshape(*shape, LANES)
+    return padded[first : first + size].reshape(shape)
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, vector: _Vector) -> Any:
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    start = builder.bitcast(array.data, _LLVM_VECTOR.as_pointer())
-    return builder.gep(start, [arguments[1]])
+    return builder.gep(builder.bitcast(array.data, vector.in_llvm().as_pointer()), [arguments[1]])
 
 
-def _shuffled(builder: Any, vector: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(ir.IntType(32), LANES), lanes))
+def _spread(builder: Any, number: Any, vector: _Vector) -> Any:
+    first_lane = builder.insert_element(vector.in_llvm()(None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first_lane, first_lane, ir.VectorType(ir.IntType(32), vector.lanes)(None))
 
 
-@intrinsic
-def load(_: Any, vectors: Any, index: Any) -> Any:
-    """vectors[index]"""
+def _call(builder: Any, name: str, result: Any, *arguments: Any, flags: tuple[str, ...] = ()) -> Any:
+    kind = ir.FunctionType(result, [each.type for each in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments, fastmath=flags)
+
+
+def _define(function: Callable[..., Any], instruction: Callable[..., Any]) -> None:
+    @type_callable(function)
+    def _type(_: Any) -> Any:
+        return lambda a, b: next((each for each in (a, b) if isinstance(each, _Vector)), None)
+
+    @lower_builtin(function, _Vector, _Vector)
+    @lower_builtin(function, _Vector, types.Number)
+    @lower_builtin(function, types.Number, _Vector)
+    def _generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = signature.return_type
+        a, b = (
+            each
+            if kind == vector
+            else _spread(builder, context.cast(builder, each, kind, types.float32), vector)
+            for kind, each in zip(signature.args, arguments, strict=True)
+        )
+        return instruction(builder, a, b, flags=FUSABLE)
+
+
+_define(operator.add, ir.IRBuilder.fadd)
+_define(operator.iadd, ir.IRBuilder.fadd)
+_define(operator.sub, ir.IRBuilder.fsub)
+_define(operator.mul, ir.IRBuilder.fmul)
+
+
+@intrinsic(prefer_literal=True)
+def load(_: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """The vector at that index of a contiguous array, taken as a row of vectors."""
+    vector = _Vector(lanes.literal_value)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=4 * LANES)
+        return builder.load(_address(context, builder, signature, arguments, vector), align=16)
 
-    return _VECTOR(vectors, types.uintp), generate
+    return vector(array, types.uintp, lanes), generate
 
 
 @intrinsic
-def store(_: Any, vectors: Any, index: Any, vector: Any) -> Any:
-    """vectors[index] = vector"""
-
+def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4 * LANES)
+        builder.store(arguments[2], _address(context, builder, signature, arguments, vector), align=16)
 
-    return types.void(vectors, types.uintp, _VECTOR), generate
+    return types.void(array, types.uintp, vector), generate
 
 
-@intrinsic
-def splat(_: Any, number: Any) -> Any:
+@intrinsic(prefer_literal=True)
+def splat(_: Any, number: Any, lanes: Any) -> Any:
     """The number in every lane."""
+    vector = _Vector(lanes.literal_value)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = builder.insert_element(_LLVM_VECTOR(None), arguments[0], ir.IntType(32)(0))
-        return _shuffled(builder, vector, [0] * LANES)
+        return _spread(builder, arguments[0], vector)
 
-    return _VECTOR(types.float32), generate
+    return vector(types.float32, lanes), generate
 
 
 @intrinsic
-def multiply(_: Any, a: Any, b: Any) -> Any:
-    return _VECTOR(_VECTOR, _VECTOR), lambda context, builder, signature, arguments: builder.fmul(*arguments)
+def rounded(_: Any, value: Any) -> Any:
+    """To the nearest whole number. It also takes a plain float."""
+    suffix = f"v{value.lanes}f32" if isinstance(value, _Vector) else f"f{value.bitwidth}"
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _call(builder, f"llvm.rint.{suffix}", arguments[0].type, *arguments)
+
+    return value(value), generate
 
 
 @intrinsic
-def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """a · b + c"""
+def lesser(_: Any, a: Any, b: Any) -> Any:
+    """Lane by lane. It is b where a is NaN."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        function_type = ir.FunctionType(_LLVM_VECTOR, [_LLVM_VECTOR] * 3)
-        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.fmuladd.v8f32")
-        return builder.call(function, arguments)
+        return builder.select(builder.fcmp_ordered("<", *arguments), *arguments)
 
-    return _VECTOR(_VECTOR, _VECTOR, _VECTOR), generate
+    return a(a, b), generate
 
 
 @intrinsic
-def swap_halves(_: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _shuffled(builder, arguments[0], [4, 5, 6, 7, 0, 1, 2, 3])
+def lanes_below(_: Any, vector: Any, limit: Any) -> Any:
+    """A bit for each lane, set if it is less than the limit."""
 
-    return _VECTOR(_VECTOR), generate
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        below = builder.fcmp_ordered("<", arguments[0], _spread(builder, arguments[1], vector))
+        return builder.zext(builder.bitcast(below, ir.IntType(vector.lanes)), ir.IntType(64))
+
+    return types.uint64(vector, types.float32), generate
 
 
 @intrinsic
-def lane_is_zero(_: Any, vectors: Any, index: Any, lane: Any) -> Any:
-    """1 if vectors[index, lane] is +0, else 0. It uses the integer units, which are idle."""
+def least_lane(_: Any, vector: Any) -> Any:
+    """No lane may be NaN."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        word = ir.IntType(32)
-        words = builder.bitcast(_address(context, builder, signature, arguments), word.as_pointer())
-        is_zero = builder.icmp_unsigned("==", builder.load(builder.gep(words, [arguments[2]])), word(0))
-        return builder.zext(is_zero, context.get_value_type(types.uintp))
+        name = f"llvm.vector.reduce.fmin.v{vector.lanes}f32"
+        return _call(builder, name, ir.FloatType(), *arguments, flags=("nnan",))
 
-    return types.uintp(vectors, types.uintp, types.uintp), generate
+    return types.float32(vector), generate
+
+
+@intrinsic
+def sum_lanes(_: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        name, single = f"llvm.vector.reduce.fadd.v{vector.lanes}f32", ir.FloatType()
+        return _call(builder, name, single, single(0), *arguments, flags=("reassoc", "nsz"))
+
+    return types.float32(vector), generate

@@ -1,5 +1,6 @@
 """The learner as the thesis states it, with every unit and every trace in plain NumPy arrays."""
 
+import collections
 import itertools
 
 import numpy as np
@@ -51,37 +52,53 @@ class DenseLearner:
         state = task.blank_state()
         if task.reset:
             task.reset(state)
-        v, w = self.weights[:, 0], self.weights[:, 1:]
-        trace, actor_trace, score = np.zeros_like(v), np.zeros_like(w), 0.0
+        # Blocks of 32 steps, each with every unit's traces and the changes that it has not yet been given.
+        pending, kept_blocks = collections.deque(), max(np.ceil(rule.horizon * rule.kappa / dt / 32), 2)
+        score = 0.0
+
+        def outputs(b):
+            return b @ (self.weights + rule.online * sum(changes for _, changes in pending))
 
         hold, noise = round(rule.noise_hold / dt), 0
         for step in range(task.max_steps):
+            if step % 32 == 0:
+                pending.append(np.zeros((2, *self.weights.shape)))
             b = self.basis(state)
+            value, *drives = outputs(b)
             fresh = np.zeros(len(low))
             if step % hold == 0:
                 memory = rule.noise_memory if step else 0
                 fresh = sigma * np.sqrt(1 - memory**2) * random.standard_normal(len(low))
                 noise = memory * noise + fresh
             credited = fresh * hold / (1 - rule.noise_memory) if rule.credit_fresh_noise else noise
-            action = (low + high) / 2 + (high - low) / 2 * np.tanh(rule.slope * (b @ w + noise))
-            share = b / (b @ b) if rule.normalise else b
-            trace = (1 - dt / rule.kappa) * trace + share * dt
-            actor_trace = (1 - dt / rule.kappa) * actor_trace + np.outer(share, credited) * dt / rule.kappa
-
-            w -= actor_decay * np.outer(share, b @ w) * dt
-
+            action = (low + high) / 2 + (high - low) / 2 * np.tanh(rule.slope * (drives + noise))
             reward, gain, event = task.step(state, action)
             score += gain
-            value, next_value = b @ v, self.basis(state) @ v
+
+            if (step + 1) % 32 == 0 and len(pending) == kept_blocks:
+                self.weights += pending.popleft()[1]
+            next_value = outputs(self.basis(state))[0]
             stopped = event in (FAILED, SUCCEEDED)
+            delta = actor_delta = reward - next_value / tau + (next_value - value) / dt
             if not rule.actor_learns_from_end and (stopped or step == task.max_steps - 1):
-                v += rule.alpha * trace * (tau * reward - next_value)
-                break
-            delta = reward - next_value / tau + (next_value - value) / dt
+                delta, actor_delta = (tau * reward - next_value) / dt, 0
+            elif stopped:
+                delta = actor_delta = (tau * reward - value) / dt
+
+            share = b / (b @ b) if rule.normalise else b
+            for traces, _ in pending:
+                traces *= 1 - dt / rule.kappa
+            traces, changes = pending[-1]
+            traces[:, 0] += share * dt
+            changes[:, 1:] -= actor_decay * np.outer(share, drives) * dt
+            if rule.actor_trace:
+                traces[:, 1:] += np.outer(share, credited) * dt / rule.kappa
+            else:
+                changes[:, 1:] += rule.beta * actor_delta * np.outer(share, credited) * dt
+            for traces, changes in pending:
+                changes[:, 0] += rule.alpha * delta * traces[:, 0] * dt
+                changes[:, 1:] += rule.beta * actor_delta * traces[:, 1:] * dt
             if stopped:
-                delta = (tau * reward - value) / dt
-            v += rule.alpha * delta * trace * dt
-            w += rule.beta * delta * dt * (actor_trace if rule.actor_trace else np.outer(share, credited))
-            if stopped:
                 break
+        self.weights += sum(changes for _, changes in pending)
         return step + 1, score

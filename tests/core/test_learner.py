@@ -46,12 +46,12 @@ def _extra_tasks(monkeypatch):
     )
 
 
-def exact(env, preset, **grid):
+def exact(env, preset, learner=(), **grid):
     return Settings(
         env=env,
         preset=preset,
         grid={"positions": 3, "velocities": 2, "cutoff": 0} | grid,
-        learner={"cooling": 2} if preset == "tuned" else {},
+        learner=dict(learner) | ({"cooling": 2} if preset == "tuned" else {}),
         boxes={
             "placement": "random",
             "positions": 2,
@@ -64,16 +64,19 @@ def exact(env, preset, **grid):
 
 def unit_weights(experiment):
     basis = experiment.network.basis
-    grid, box = list_units(basis.grid)[0], list_units(basis.box)[0]
+    grid, box = list_units(experiment.geometry.grid_axes)[0], list_units(experiment.geometry.box_axes)[0]
     boxes = [basis.grid.slots + index * basis.box.slots + box for index in range(basis.box_count[0])]
-    planes = experiment.network.weights.table[:, np.concatenate([grid, *boxes]), :4]
+    planes = experiment.network.table[:, np.concatenate([grid, *boxes])]
     return np.hstack(planes)[:, : 1 + len(experiment.task.action_ranges)]
 
 
-@pytest.mark.parametrize("preset", ["thesis", "tuned"])
+@pytest.mark.parametrize(
+    ("preset", "learner"),
+    [("thesis", {}), ("thesis", {"horizon": 99}), ("tuned", {}), ("tuned", {"online": True, "horizon": 2})],
+)
 @pytest.mark.parametrize("env", ["biped", "cartpole", "drift", "line"])
-def test_weights_match_a_dense_learner_over_whole_episodes(env, preset):
-    settings = exact(env, preset)
+def test_weights_match_a_dense_learner_over_whole_episodes(env, preset, learner):
+    settings = exact(env, preset, learner)
     fast, dense = ActorCritic(settings), DenseLearner(settings)
     for box, episode in enumerate(training_episodes(settings, 1, 4)):
         rows = fast.advance(1)["episodes"]
@@ -83,7 +86,7 @@ def test_weights_match_a_dense_learner_over_whole_episodes(env, preset):
         if box < 3:
             states = fast.demonstrate()[0]
             centre = states[min(10 * box, len(states) - 1), : len(dense.reach)]
-            put_box(fast.network, box, centre, settings.boxes.keep_shape)
+            put_box(fast.network, fast.geometry, box, centre, settings.boxes.keep_shape)
             dense.add_box(centre)
     assert np.abs(dense.weights[-1]).min() > 0
 
@@ -92,9 +95,9 @@ def with_random_weights(settings, rng):
     experiment = ActorCritic(settings)
     for box in range(3):
         centre = experiment.task.blank_state()[:8] + rng.normal(size=8) * experiment.geometry.spacings / 2
-        put_box(experiment.network, box, centre, keep_shape=False)
-    table = experiment.network.weights.table
-    table[..., :4] = rng.normal(size=table[..., :4].shape)
+        put_box(experiment.network, experiment.geometry, box, centre, keep_shape=False)
+    table = experiment.network.table
+    table[:] = rng.normal(size=table.shape)
     dense = DenseLearner(settings)
     for centre in box_centres(experiment.network):
         dense.add_box(centre)

@@ -75,7 +75,7 @@ def test_a_box_that_keeps_the_shape_jumps_far_less_than_a_reset_one():
         experiment.advance(300)
         states = experiment.demonstrate()[0][:10, :4]
         before = evaluate(experiment.network, states)[:, 0]
-        put_box(experiment.network, 0, states[5], keep_shape)
+        put_box(experiment.network, experiment.geometry, 0, states[5], keep_shape)
         jumps[keep_shape] = np.abs(evaluate(experiment.network, states)[:, 0] - before).mean()
     assert 0 < jumps[True] < jumps[False] / 5
 
@@ -98,7 +98,7 @@ def test_the_thesis_has_its_unit_counts_and_box_shape():
     assert ActorCritic.outline(conventional).units == 5_308_416
     assert ActorCritic.outline(proposed).units / 5_308_416 == pytest.approx(0.4406, abs=5e-5)
     reach = np.array([pi / 6, pi / 7, 3 * pi / 35, pi / 14] + [4 * pi / 3] * 4)
-    centres = list_units(ActorCritic(proposed).network.basis.box)[1]
+    centres = list_units(ActorCritic(proposed).geometry.box_axes)[1]
     np.testing.assert_allclose(centres.max(axis=0), reach * np.repeat([2 / 3, 1 / 2], 4), rtol=1e-6)
 
 
