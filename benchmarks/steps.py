@@ -45,6 +45,7 @@ CASES: dict[str, tuple[dict[str, Any], int]] = {
     "8-and-6, thesis": (grid(8, 6, preset="thesis"), 10_000),
     "8-and-6, tuned, early": (grid(8, 6), 1000),
     "8-and-6, tuned, walking": (grid(8, 6), 34_000),
+    "8-and-6, tuned, online": (grid(8, 6, learner={"online": True}), 10_000),
     "7-and-5 with 647 boxes, thesis": ({"preset": "thesis", "boxes": ALL_BOXES}, 2001),
     "4-and-4, thesis": (grid(4, 4, preset="thesis"), 3000),
     "4-and-4, tuned": (grid(4, 4), 3000),

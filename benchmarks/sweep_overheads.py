@@ -1,4 +1,4 @@
-"""What the command line and the driver add to training: start-up, writing, and idle workers."""
+"""What the command line and the driver add to training: start-up, memory, detection, writing, idle workers."""
 
 import os
 import subprocess
@@ -6,12 +6,19 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
+from unittest import mock
 
 from critsweep.analysis import load
+from critsweep.core.episodes import run_episodes
 from critsweep.sweep import train
 
 CRITSWEEP = Path(sys.executable).with_name("critsweep")
 SWEEP_FILE = Path(__file__).parent.parent / "examples" / "sweep.yaml"
+LONG_RUNS = {
+    "8-and-6, thesis": "preset=thesis grid.positions=8 grid.velocities=6 boxes.placement=none episodes=200000",
+    "Default, with boxes": "boxes.placement=critical episodes=12000",
+}
 
 
 def seconds(*arguments: object, **environment: str) -> float:
@@ -32,14 +39,31 @@ def start_up(folder: Path) -> None:
     print(f"First result of run: {warm:.1f} s compiled before")
 
 
-def writing(folder: Path) -> None:
-    train(episodes=10, out=folder / "warm-up", quiet=True)
-    big = ("preset=thesis", "grid.positions=8", "grid.velocities=6", "boxes.placement=none", "episodes=50000")
-    began = time.perf_counter()
-    results = train(*big, out=folder / "big", quiet=True)
-    wall = time.perf_counter() - began
-    share = 1 - results.runs.cpu_seconds.sum() / wall
-    print(f"Checkpoints, tables and all else but training: {share:.1%} of a {wall:.0f} s run")
+def outside_episodes(folder: Path) -> None:
+    train(episodes=600, boxes={"placement": "critical"}, out=folder / "warm-up", quiet=True)
+    for number, (name, settings) in enumerate(LONG_RUNS.items()):
+        in_episodes = 0.0
+
+        def timed(*arguments: Any) -> Any:
+            nonlocal in_episodes
+            began = time.perf_counter()
+            episodes = run_episodes(*arguments)
+            in_episodes += time.perf_counter() - began
+            return episodes
+
+        with mock.patch("critsweep.core.actor_critic.run_episodes", timed):
+            began = time.perf_counter()
+            train(*settings.split(), out=folder / f"long-{number}", quiet=True)
+            wall = time.perf_counter() - began
+        print(f"{name}: {1 - in_episodes / wall:.1%} of {wall:.0f} s is spent outside the episodes")
+
+
+def peak_memory(folder: Path) -> None:
+    for number, (name, settings) in enumerate(LONG_RUNS.items()):
+        arguments = ["train", *settings.split(), "--out", folder / f"memory-{number}"]
+        child = subprocess.Popen([CRITSWEEP, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT)
+        kibibytes = os.wait4(child.pid, 0)[2].ru_maxrss
+        print(f"{name}: a peak of {kibibytes * 1024 / 1e6:.0f} MB")
 
 
 def workers_busy(folder: Path) -> None:
@@ -56,7 +80,7 @@ def workers_busy(folder: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for measure in (start_up, writing, workers_busy):
+        for measure in (start_up, peak_memory, outside_episodes, workers_busy):
             measure(Path(folder))
 
 

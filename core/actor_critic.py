@@ -8,7 +8,7 @@ from ..envs.task import Floats
 from .episodes import DIVERGED, ENDINGS, Stage, run_episodes
 from .experiment import Arrays, Experiment, Outline, Rows, Tables
 from .geometry import find_geometry
-from .learner import Rule, new_learner
+from .learner import Rule, act_without_noise, new_learner
 from .memory import memory_bytes, new_memory, path_in, restore_memory, save_memory
 from .network import build_network, evaluate, network_bytes, restore_network, save_network, visited
 from .rounds import hold_round, path_rows
@@ -69,16 +69,22 @@ class ActorCritic(Experiment):
 
     def advance(self, episodes: int) -> Tables:
         every, end = self.settings.boxes.every, self._episodes_done + episodes
-        has_rounds = self.settings.detects() or self.geometry.max_boxes > 0
         batches: list[Tables] = []
         while self._episodes_done < end and self.status == "running":
-            done = self._episodes_done
+            done, has_rounds = self._episodes_done, self._has_rounds()
             # A round opens an episode rather than closes one, so that none follows a run's last.
             if has_rounds and done and done % every == 0:
                 batches.append(self._hold_round())
             count = min(end - done, every - done % every if has_rounds else end)
             batches.append({"episodes": self._train(count)})
         return joined_tables(batches)
+
+    def _has_rounds(self) -> bool:
+        """They end once all boxes have settled, unless restarts still need critical states."""
+        settings, most = self.settings, self.geometry.max_boxes
+        if not most or settings.restarts_at_critical_states():
+            return settings.detects()
+        return self.network.basis.box_count[0] < most or settings.boxes.may_move(self._episodes_done)
 
     def _train(self, count: int) -> Rows:
         planned = training_episodes(self.settings, self._episodes_done + 1, count)
@@ -128,11 +134,11 @@ class ActorCritic(Experiment):
 
     def act(self, observation: Floats) -> Floats:
         """The policy's action without noise, in the task's units; one a row for several observations."""
-        observations, learner = np.atleast_2d(observation), self._learner
+        observations = np.atleast_2d(observation)
         if observations.shape[1:] != (len(self.task.dimensions),):
             raise ValueError(f"an observation is {len(self.task.dimensions)} numbers, not {observation}")
-        drives = evaluate(self.network, observations)[:, 1 : 1 + len(learner.action)]
-        actions = learner.action_middles + learner.action_reaches * np.tanh(learner.rule.slope * drives)
+        actions = np.empty((len(observations), len(self.task.action_ranges)))
+        act_without_noise(self._learner, evaluate(self.network, observations), actions)
         return actions if np.ndim(observation) == 2 else actions[0]
 
     def final_tables(self) -> Tables:

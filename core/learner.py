@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from ..envs.compiled import inlined
+from ..envs.compiled import inlined, kernel
 from ..envs.task import FAILED, SUCCEEDED, Floats
 from .energy import ONE
 from .recent import Arrival, Recent, output, reinforce
@@ -61,6 +61,19 @@ def look(learner: Learner, recent: Recent, here: Arrival) -> None:
 
 
 @inlined
+def _squashed(learner: Learner, index: int, drive: float) -> float:
+    share = 1 - 2 / (math.exp(2 * learner.rule.slope * drive) + 1)  # tanh, which libm is slower at
+    return learner.action_middles[index] + learner.action_reaches[index] * share
+
+
+@kernel
+def act_without_noise(learner: Learner, outputs: Floats, actions: Floats) -> None:
+    for row in range(len(actions)):
+        for index in range(actions.shape[1]):
+            actions[row, index] = _squashed(learner, index, outputs[row, 1 + index])
+
+
+@inlined
 def act(learner: Learner, sigma: float, step: int) -> None:
     """Set `action` for the latest state: aⱼ = midⱼ + aⱼᵐᵃˣ · tanh(slope · (yⱼ + σnⱼ))."""
     rule, noise = learner.rule, learner.noise
@@ -74,10 +87,7 @@ def act(learner: Learner, sigma: float, step: int) -> None:
         # Fresh noise is credited at once for all the steps that it will linger.
         lingering = fresh * rule.noise_steps / (1 - rule.noise_memory)
         learner.credited_noise[index] = lingering if rule.credit_fresh_noise else noise[index]
-
-        drive = rule.slope * (learner.outputs[1 + index] + noise[index])
-        squashed = 1 - 2 / (math.exp(2 * drive) + 1)  # tanh, which libm is slower at
-        learner.action[index] = learner.action_middles[index] + learner.action_reaches[index] * squashed
+        learner.action[index] = _squashed(learner, index, learner.outputs[1 + index] + noise[index])
 
 
 @inlined

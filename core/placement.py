@@ -63,11 +63,11 @@ def _is_covered(centre: Floats, others: Floats, settings: BoxSettings, geometry:
 
 
 def place_boxes(
-    centres: Floats, network: Network, firing: Floats, settings: BoxSettings, geometry: Geometry
+    episode: int, centres: Floats, network: Network, firing: Floats, settings: BoxSettings, geometry: Geometry
 ) -> Placement:
     """Give the centres boxes in order: idle ones first, then new ones, then those that fired least."""
     count = len(box_centres(network))
-    by_firing = np.argsort(firing[:count], kind="stable").tolist()
+    by_firing = np.argsort(firing[:count], kind="stable").tolist() if settings.may_move(episode) else []
     idle = int(np.count_nonzero(firing[:count] <= settings.mu_fire))
     supply = [*by_firing[:idle], *range(count, geometry.max_boxes), *by_firing[idle:]][: settings.per_round]
 

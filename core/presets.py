@@ -37,6 +37,7 @@ _THESIS: Sections = {
         "velocities": 2,
         "max": 647,
         "per_round": 647,
+        "settle": None,
         "separation": 0.0,
     },
 }

@@ -97,7 +97,7 @@ def hold_round(
         centres = control_centres(
             placement_rule, memory, geometry, np.random.default_rng([settings.seed, episode])
         )
-    placement = place_boxes(centres, network, memory.firing[1:], settings.boxes, geometry)
+    placement = place_boxes(episode, centres, network, memory.firing[1:], settings.boxes, geometry)
 
     tables = {"rounds": _round_row(verdicts, placement)}
     if candidates:

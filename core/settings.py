@@ -136,10 +136,15 @@ class BoxSettings(Section):
     """The most units in all, the grid's included."""
     per_round: Annotated[int, Field(ge=1)] = 2
     """The most boxes placed or moved in one round."""
+    settle: Annotated[int, Field(ge=0)] | None = 3000
+    """After this episode no box moves, since a move loses what the box has learned. Boxes are still added."""
     separation: NonNegativeFloat = 0.5
     """No box is placed within this share of another's reach from its centre."""
     keep_shape: bool = False
     """Start a box's weights from the value and policy where it lies, rather than at 0."""
+
+    def may_move(self, episode: int) -> bool:
+        return self.settle is None or episode <= self.settle
 
     def count_of(self, dimension: Dimension) -> int:
         if self.placement == "incremental":
@@ -171,10 +176,11 @@ class Settings(RunSettings):
             return self.boxes.max
         return min(self.boxes.max, max(self.boxes.max_units - self.grid_units(), 0) // self.box_units())
 
+    def restarts_at_critical_states(self) -> bool:
+        return self.learner.restarts * self.learner.critical_restarts > 0
+
     def detects(self) -> bool:
-        return (
-            self.boxes.placement == "critical" or self.learner.restarts * self.learner.critical_restarts > 0
-        )
+        return self.boxes.placement == "critical" or self.restarts_at_critical_states()
 
     def unused(self) -> dict[str, str]:
         detection = {"mu_match", "mu_critical", "ld", "lm", "lp", "short_episodes", "samples"}

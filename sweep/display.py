@@ -10,6 +10,7 @@ from datetime import timedelta
 from typing import Any
 
 from ..analysis.folder import Progress
+from ..analysis.wording import counted
 from .agenda import Agenda
 from .plan import Command
 from .setting import Setting
@@ -110,8 +111,11 @@ def _front_lines(agenda: Agenda) -> list[str]:
     if plan.baseline:
         table.append(line("baseline", plan.baseline))
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    basis = "hold-out seeds" if plan.holdout_seeds else "search seeds, which flatter it"
-    title = f"The front of {len(agenda.trials)} trials: means ± standard errors on {len(seeds)} {basis}."
+    basis = counted(len(seeds), "hold-out seed" if plan.holdout_seeds else "search seed")
+    caution = ", which flatter it" if len(agenda.trials) > 1 and not plan.holdout_seeds else ""
+    title = (
+        f"The front of {counted(len(agenda.trials), 'trial')}: means ± standard errors on {basis}{caution}."
+    )
     return [title, *("  ".join(map(str.rjust, cells, widths)) for cells in table)]
 
 

@@ -20,11 +20,11 @@ def along_x(*xs):
     return np.outer(xs, [1.0, 0, 0, 0])
 
 
-def place(experiment, xs, firing=()):
+def place(experiment, xs, firing=(), episode=500):
     fired = np.zeros(experiment.geometry.max_boxes)
     fired[: len(firing)] = firing
     placement = place_boxes(
-        along_x(*xs), experiment.network, fired, experiment.settings.boxes, experiment.geometry
+        episode, along_x(*xs), experiment.network, fired, experiment.settings.boxes, experiment.geometry
     )
     assert not fired.any()
     return placement
@@ -47,6 +47,19 @@ def test_an_idle_box_moves_before_a_new_one_is_added():
     place(experiment, [0, 1])
     place(experiment, [2, 3], firing=[0.5, 0.6])
     assert xs_of(experiment) == [2, 1, 3]
+
+
+def test_settled_boxes_stay_even_if_idle_while_others_are_still_added():
+    experiment = cartpole(max=3, settle=500)
+    place(experiment, [0, 1])
+    assert place(experiment, [2, 3], firing=[0, 4], episode=501).dropped == 1
+    assert xs_of(experiment) == [0, 1, 2]
+
+
+@pytest.mark.parametrize(("most", "settle", "last_round"), [(2, 50, 50), (7, 20, 70), (2, None, 90)])
+def test_rounds_end_once_all_boxes_are_placed_and_settled(most, settle, last_round):
+    experiment = cartpole(placement="random", every=10, per_round=1, max=most, settle=settle)
+    assert experiment.advance(100)["rounds"]["episode"].tolist() == list(range(10, last_round + 1, 10))
 
 
 def test_a_box_never_moves_in_the_round_that_placed_it():
