@@ -7,7 +7,7 @@ episodes: 10_000
 seed: 2000
 
 sweep:
-  trials: 15
+  trials: 16
   seeds: 5
   holdout_seeds: 0
   first:
@@ -26,6 +26,7 @@ sweep:
     - {grid.cutoff: 2e-4}
     - {learner.kappa: 0.5}
     - {grid.positions: 7, grid.velocities: 5}
+    - {learner.online: true}
   space:
     learner.credit_fresh_noise: [true, false]
     learner.noise_memory: [0.85, 0]
@@ -35,6 +36,7 @@ sweep:
     learner.normalise: [true, false]
     learner.alpha: [0.45, 5]
     learner.beta: [0.75, 10]
+    learner.online: [false, true]
     learner.cooling: [12_000, 0]
     learner.sigma: [1.3, 0.5]
     learner.tau: [2.6, 1]
