@@ -56,12 +56,15 @@ def replay(
 
 
 def condense(
-    folder: ResultsFolder, out: Annotated[Path, typer.Option(help="A new folder.", show_default=False)]
+    folder: ResultsFolder,
+    out: Annotated[Path, typer.Option(help="A new folder.", show_default=False)],
+    details: Annotated[bool, typer.Option(help="Keep rounds, states, boxes and trajectories.")] = True,
 ) -> None:
     """Copy what the report needs into a folder small enough to share or commit."""
     from .condense import write_condensed
 
-    size = sum(file.stat().st_size for file in write_condensed(folder, out).rglob("*") if file.is_file())
+    write_condensed(folder, out, details)
+    size = sum(file.stat().st_size for file in out.rglob("*") if file.is_file())
     typer.echo(f"Wrote {out} ({size / 1e6:.1f} MB)")
 
 

@@ -23,9 +23,9 @@ def _single_precision(schema: pa.Schema) -> pa.Schema:
     return pa.schema([each.with_type(narrower.get(each.type, each.type)) for each in schema], schema.metadata)
 
 
-def _copy(results: Results, copy: Folder) -> None:
+def _copy(results: Results, copy: Folder, details: bool) -> None:
     story = Story([results])
-    followed = [*story.leaders, *filter(None, [story.baseline, story.detecting])]
+    followed = [*story.leaders, *filter(None, [story.baseline, story.detecting])] if details else []
     in_detail = {run_id for group in followed for run_id in group.runs["run_id"]}
     reported = in_detail.union(*(group.runs["run_id"] for group in story.reported))
     drawn = {run_id for group in followed for run_id in (group.best_run, best_finder(group)) if run_id}
@@ -48,8 +48,8 @@ def _copy(results: Results, copy: Folder) -> None:
     shutil.copyfile(results.folder.progress_file, copy.progress_file)
 
 
-def write_condensed(source: Source, out: str | PathLike[str]) -> Path:
-    """All of `runs` and `trials`, curves for episodes, and other rows only of runs that figures show."""
+def write_condensed(source: Source, out: str | PathLike[str], details: bool = True) -> Path:
+    """All of `runs` and `trials`, curves for episodes, and with `details` other rows that figures show."""
     (results,) = load_all(source)
     path, progress = Path(out), results.folder.progress()
     if path.exists():
@@ -60,6 +60,6 @@ def write_condensed(source: Source, out: str | PathLike[str]) -> Path:
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         copy = Folder(Path(scratch, "copy"))
         copy.path.mkdir()
-        _copy(results, copy)
+        _copy(results, copy, details)
         copy.path.rename(path)
     return path

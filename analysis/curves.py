@@ -23,13 +23,17 @@ SCHEMA = pa.schema(
         "steps": pa.int64(),
         "cpu_seconds": pa.float64(),
         "score": pa.float64(),
+        "spread": pa.float64(),  # The standard deviation of its scores.
+        "best": pa.float64(),
         "units": pa.int64(),
     }
 )
 
 _POINTS = 200
 _COLUMNS = ["run_id", "episode", "score", "steps", "units", "restarted", "cpu_seconds"]
-_JOINED_BY = {"episode": "max", "total": "sum", "scored": "sum", "steps": "sum", "units": "last"}
+_JOINED_BY = {"episode": "max", "best": "max", "units": "last"} | dict.fromkeys(
+    ("total", "squares", "scored", "steps"), "sum"
+)
 
 
 def _default_window(results: "Results") -> int:
@@ -50,12 +54,15 @@ def _stretches(batch: pa.RecordBatch, window: int) -> pa.Table:
     lasts = np.r_[firsts[1:], len(runs)] - 1
     scores = batch["score"].to_numpy(zero_copy_only=False)
     scored = ~(batch["restarted"].fill_null(False).to_numpy(zero_copy_only=False) | np.isnan(scores))
+    counted = np.where(scored, scores, 0)
     return pa.table(
         {
             "run_id": batch["run_id"].take(firsts).dictionary_decode(),
             "window": windows[firsts],
             "episode": episodes[lasts],
-            "total": np.add.reduceat(np.where(scored, scores, 0), firsts),
+            "total": np.add.reduceat(counted, firsts),
+            "squares": np.add.reduceat(np.square(counted, dtype=float), firsts),
+            "best": np.fmax.reduceat(np.where(scored, scores, np.nan), firsts),
             "scored": np.add.reduceat(scored, firsts, dtype=np.int32),
             "steps": np.add.reduceat(batch["steps"].to_numpy(), firsts),
             "units": batch["units"].take(lasts),
@@ -89,6 +96,7 @@ def read_curves(results: "Results", run_ids: Collection[str], window: int | None
     frame = frame.reset_index()
     frame["steps"] = frame.groupby("run_id")["steps"].cumsum()
     frame["score"] = frame["total"] / frame["scored"]
+    frame["spread"] = np.sqrt((frame["squares"] / frame["scored"] - frame["score"] ** 2).clip(lower=0))
     clocks = pa.concat_tables(readings).to_pandas().groupby("run_id", observed=False)
     frame["cpu_seconds"] = np.concatenate(
         [_cpu_seconds(curve, clocks.get_group(run_id)) for run_id, curve in frame.groupby("run_id")]

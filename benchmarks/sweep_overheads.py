@@ -1,4 +1,4 @@
-"""What the command line and the driver add to training: start-up, memory, detection, writing, idle workers."""
+"""What a sweep adds to its episodes: start-up, memory, detection, writing, idle workers."""
 
 import os
 import subprocess
@@ -16,7 +16,7 @@ from critsweep.sweep import train
 CRITSWEEP = Path(sys.executable).with_name("critsweep")
 SWEEP_FILE = Path(__file__).parent.parent / "examples" / "sweep.yaml"
 LONG_RUNS = {
-    "8-and-6, thesis": "preset=thesis grid.positions=8 grid.velocities=6 boxes.placement=none episodes=200000",
+    "8-and-6, thesis": "preset=thesis grid.positions=8 grid.velocities=6 boxes.placement=none",
     "Default, with boxes": "boxes.placement=critical episodes=12000",
 }
 

@@ -51,7 +51,16 @@ _BY_TASK: dict[tuple[str, str], Sections] = {
     },
     ("tuned", "biped"): {
         "grid": {"velocities": 3, "velocity_span": 0.3},
-        "boxes": {"mu_match": 0.05, "mu_critical": 5.8},
+        "boxes": {
+            "mu_match": 0.02,
+            "mu_critical": 5.8,
+            "size": 0.5,
+            "velocities": 1,
+            "max": 6,
+            "every": 250,
+            "samples": 100,
+            "per_round": 1,
+        },
     },
     ("tuned", "cartpole"): {
         "grid": {"positions": 6, "velocities": 6},

@@ -159,6 +159,7 @@ def test_curves_equal_plain_pandas_however_runs_interleave(ladder, tmp_path, win
     )
     windows = chosen.groupby(["run_id", (chosen["episode"] - 1) // window])
     expected = windows.agg({"episode": "max", "steps": "max", "score": "mean", "units": "last"})
+    expected = expected.assign(spread=windows["score"].std(ddof=0), best=windows["score"].max())
     curves = analysis.load(folder.path).curves(run_ids, window)
     pd.testing.assert_frame_equal(curves[expected.columns], expected.reset_index(drop=True))
     spent = ladder.runs.set_index("run_id").loc[run_ids, "cpu_seconds"]

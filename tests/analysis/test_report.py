@@ -189,6 +189,16 @@ def test_a_condensed_copy_gives_the_same_answers(ladder, tmp_path):
         small.episodes  # noqa: B018
 
 
+def test_a_copy_without_details_keeps_its_curves_and_gets_a_report(cartpole, tmp_path):
+    command("condense", cartpole.folder.path, "--out", tmp_path / "small", "--no-details")
+    small = analysis.load(tmp_path / "small")
+    assert small.table("critical_states").empty
+    assert not cartpole.table("critical_states").empty
+    pd.testing.assert_frame_equal(small.curves(), cartpole.curves(), check_dtype=False, rtol=1e-6)
+    command("report", tmp_path / "small")
+    assert "<svg" in (tmp_path / "small" / "report.html").read_text(encoding="utf-8")
+
+
 def test_figures_export_and_leave_matplotlib_as_it_was(ladder, tmp_path):
     before = dict(mpl.rcParams)
     figure = figures.front(ladder)
