@@ -9,6 +9,8 @@ import pandas as pd
 from .results import Group, Results, Sweeps, load_all
 from .statistics import estimate
 
+RANKS = {"visit_density_rank": "visit density", "td_error_rank": "TD error"}
+
 
 def settings_of(group: Group) -> dict[str, Any]:
     """Its first run's settings, by dotted path."""
@@ -48,14 +50,17 @@ def best_finder(group: Group) -> str | None:
     return next(iter(finders.nlargest(1, "score")["run_id"]), None)
 
 
+def ranks_of(group: Group) -> pd.DataFrame:
+    rows = group.results.table("critical_states", group.scored["run_id"], ["run_id", "passed", *RANKS])
+    return rows[rows.pop("passed")]
+
+
 def distinctness(group: Group) -> pd.DataFrame:
     """Whether critical states are merely frequent or surprising ones.
 
     Each state is ranked among ordinary visited states, by visit density and by TD error: 0.5 is ordinary and
     1 the highest. A row has the mean over runs of each run's median rank.
     """
-    columns = {"visit_density_rank": "visit density", "td_error_rank": "TD error"}
-    rows = group.results.table("critical_states", group.scored["run_id"], ["run_id", "passed", *columns])
-    medians = rows[rows["passed"]].groupby("run_id")[list(columns)].median()
-    estimates = [(name, *estimate(medians[column])) for column, name in columns.items()]
+    medians = ranks_of(group).groupby("run_id").median()
+    estimates = [(name, *estimate(medians[column])) for column, name in RANKS.items()]
     return pd.DataFrame(estimates, columns=["by", "rank", "low", "high", "runs"])

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Literal
 
 import pandas as pd
 import pyarrow as pa
@@ -14,9 +13,8 @@ import pyarrow.parquet as pq
 from ..envs.errors import BadInputError
 from . import curves
 from .folder import Folder
-from .tables import RUN_TABLES, RUNS, TRIALS
+from .tables import RUN_TABLES, RUNS, TRIALS, Role
 
-Role = Literal["search", "holdout"]
 ROLE_NAMES = {"search": "search", "holdout": "hold-out"}
 
 _SCHEMAS = {"runs": RUNS, "trials": TRIALS, **RUN_TABLES}

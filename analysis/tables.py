@@ -1,8 +1,12 @@
 """The declared schema of each table. An experiment may add columns and tables of its own."""
 
+from typing import Literal
+
 import pyarrow as pa
 
 from .folder import FORMAT_VERSION
+
+Role = Literal["search", "holdout"]
 
 _TEXT, _COUNT, _REAL, _FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 _STATE = pa.list_(_REAL)
@@ -16,7 +20,7 @@ RUNS = _schema(
     run_id=_TEXT,
     trial=_COUNT,  # Null for a baseline that is no trial's setting.
     seed=_COUNT,
-    role=_TEXT,  # search, holdout
+    role=_TEXT,
     baseline=_FLAG,
     status=_TEXT,  # complete, stopped, diverged, failed
     score=_REAL,

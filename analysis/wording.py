@@ -2,8 +2,6 @@
 
 import math
 
-from .statistics import Estimate
-
 _COLUMN_LABELS = {
     "units": "units",
     "visited_units": "units ever updated",
@@ -37,10 +35,6 @@ def counted(count: int, noun: str) -> str:
 
 def span(low: float, high: float) -> str:
     return "too few seeds" if math.isnan(low) else f"{number(low)} to {number(high)}"
-
-
-def with_interval(estimate: Estimate) -> str:
-    return f"{number(estimate.value)} ({span(estimate.low, estimate.high)})"
 
 
 def duration(seconds: float) -> str:

@@ -1,9 +1,9 @@
-"""The benchmarks in turn, or the named ones: `python -m benchmarks [NAME ...]`."""
+"""The quick benchmarks in turn, or the named ones: `python -m benchmarks [NAME ...]`."""
 
 import subprocess
 import sys
 
-NAMES = "steps gymnasium_step sweep_overheads empty_trials ask vision own_tasks report cluster gait"
+NAMES = "steps gymnasium_step sweep_overheads empty_trials ask vision own_tasks gait"
 
 for name in sys.argv[1:] or NAMES.split():
     print(f"\n{name}\n", flush=True)

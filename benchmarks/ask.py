@@ -4,13 +4,14 @@ import random
 import time
 
 import optuna
-from empty_trials import empty_sweep, figures
 from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
 
 from critsweep.sweep.plan import make_plan
 from critsweep.sweep.reader import read
 from critsweep.sweep.search import Search
 from critsweep.sweep.trial import Trial
+
+from .empty_trials import empty_sweep, figures
 
 ASKS = 20
 SPACE: dict[str, BaseDistribution] = {

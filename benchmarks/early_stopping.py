@@ -1,6 +1,6 @@
 """What early stopping would have saved and lost in a sweep recorded without it.
 
-python benchmarks/early_stopping.py [FOLDER]
+python -m benchmarks.early_stopping [FOLDER]
 """
 
 import math

@@ -9,6 +9,8 @@ from math import pi
 import mujoco
 import numpy as np
 
+from critsweep.analysis import load
+from critsweep.analysis.policy import default_run
 from critsweep.analysis.trained import trained_experiment
 from critsweep.core.actor_critic import ActorCritic
 from critsweep.core.settings import Settings
@@ -99,7 +101,7 @@ def main(folder: str | None = None, *run_ids: str) -> None:
         experiment.advance(12_000)
         print(describe(experiment))
         return
-    for run_id in run_ids:
+    for run_id in run_ids or [default_run(load(folder))]:
         trained = trained_experiment(folder, run_id)
         assert isinstance(trained, ActorCritic)
         print(f"{run_id}: {describe(trained)}")

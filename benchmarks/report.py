@@ -1,4 +1,4 @@
-"""The report on 500 runs of 200,000 episodes: `python benchmarks/report.py [DIR]`.
+"""The report on 500 runs of 200,000 episodes: `python -m benchmarks.report [DIR]`.
 
 The real driver writes the results, about 4 GB, to a temporary folder, or to DIR unless they are there.
 """

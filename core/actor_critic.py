@@ -88,6 +88,8 @@ class ActorCritic(Experiment):
 
     def _train(self, count: int) -> Rows:
         planned = training_episodes(self.settings, self._episodes_done + 1, count)
+        if not self._has_rounds():
+            planned["sample_slot"] = -1
         episodes = run_episodes(self.task, planned, self._stage, self.network, self._learner, self.memory)
         if episodes["ending"][-1] == DIVERGED:
             self.status, episodes["score"][-1] = "diverged", self.task.worst_score

@@ -20,9 +20,11 @@ class Windows(NamedTuple):
 
     def shrunk_to(self, tail: int) -> "Windows":
         share = tail / self.tail
-        return Windows(
-            tail, max(round(self.match * share), 1), min(max(round(self.parting * share), 1), tail - 1)
-        )
+        return whole_steps(tail, self.match * share, self.parting * share)
+
+
+def whole_steps(tail: int, match: float, parting: float) -> Windows:
+    return Windows(tail, max(round(match), 1), min(max(round(parting), 1), tail - 1))
 
 
 class Parting(NamedTuple):

@@ -116,10 +116,10 @@ def _run(
             there = arrive(recent, basis, table, state, steps, here.activation.end, learning)
             if learning:
                 error = learn(learner, cooled, recent, here, there, reward, event, last)
+                episode.td_error += abs(error)
                 if not math.isfinite(error):
                     episode.ending, episode.steps = DIVERGED, steps
                     return index + 1
-                episode.td_error += abs(error)
                 for place in range(there.activation.lattices):
                     share = basis.active.masses[place] / there.activation.mass
                     memory.firing[basis.active.lattices[place]] += share

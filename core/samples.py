@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..envs.task import Floats
-from .detection import Parting, Windows, find_parting
+from .detection import Parting, Windows, find_parting, whole_steps
 from .memory import Memory, path_in
 from .settings import Settings
 
@@ -29,8 +29,7 @@ class Candidate(NamedTuple):
 
 def windows_of(settings: Settings) -> Windows:
     boxes, dt = settings.boxes, settings.task.dt
-    tail = max(round(boxes.ld / dt), 2)
-    return Windows(tail, max(round(boxes.lm / dt), 1), min(max(round(boxes.lp / dt), 1), tail - 1))
+    return whole_steps(max(round(boxes.ld / dt), 2), boxes.lm / dt, boxes.lp / dt)
 
 
 def examine(memory: Memory, settings: Settings, periods: Floats) -> tuple[list[Candidate], Counter[str]]:

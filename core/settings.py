@@ -8,6 +8,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 from ..envs.registry import find_task
 from ..envs.task import Dimension, Task
 from .experiment import RunSettings, Section
+from .kinds import DEFAULT_ENV
 from .presets import with_preset
 
 Count = Annotated[int, Field(ge=1, le=10_000)]
@@ -68,7 +69,7 @@ class LearnerSettings(Section):
     kappa: PositiveFloat = 0.3
     """Seconds over which traces fade."""
     horizon: PositiveFloat = 6.0
-    """After so many `kappa` a step's trace is dropped, and its change to the weights is final."""
+    """After about so many `kappa` a step's trace is dropped, and its change to the weights is final."""
     online: bool = False
     """Act on a step's change at once, rather than when it is final."""
     sigma: NonNegativeFloat = 1.3
@@ -131,7 +132,7 @@ class BoxSettings(Section):
     velocities: Count = 2
     """Units along each velocity in a box."""
     max: Annotated[int, Field(ge=0, le=100_000)] = 16
-    """The most boxes. Once they are placed, those that fired least move."""
+    """The most boxes. Once they are placed, those that fired least move, until `settle`."""
     max_units: Annotated[int, Field(ge=1)] | None = None
     """The most units in all, the grid's included."""
     per_round: Annotated[int, Field(ge=1)] = 2
@@ -153,7 +154,7 @@ class BoxSettings(Section):
 
 
 class Settings(RunSettings):
-    env: str = "biped"
+    env: str = DEFAULT_ENV
     preset: Literal["tuned", "thesis"] = "tuned"
     grid: GridSettings = GridSettings()
     learner: LearnerSettings = LearnerSettings()
@@ -190,8 +191,10 @@ class Settings(RunSettings):
                 set(BoxSettings.model_fields) - detection - {"placement", "every" if self.detects() else ""}
             )
         if self.boxes.placement == "incremental":
-            idle |= {"positions", "velocities"}
+            idle |= {"positions", "velocities", "separation"}
         unused = {f"boxes.{name}": f"boxes.placement is {self.boxes.placement}" for name in sorted(idle)}
+        if not self.boxes.may_move(self.boxes.every):
+            unused.setdefault("boxes.mu_fire", "boxes.settle comes before the first round")
         if not self.detects():
             unused["learner.agents"] = "no critical states are looked for"
         if not self.learner.restarts:
@@ -220,7 +223,7 @@ class Settings(RunSettings):
         for name, (low, high) in ranges.items():
             if low >= high:
                 raise ValueError(f"grid.ranges.{name} is [{low:g}, {high:g}]: low must be less than high")
-        if self.grid_units() > (self.boxes.max_units or math.inf):
+        if self.boxes.placement != "none" and self.grid_units() > (self.boxes.max_units or math.inf):
             raise ValueError(
                 f"boxes.max_units is {self.boxes.max_units}: the grid alone has {self.grid_units()}"
             )

@@ -160,11 +160,11 @@ def append(
     for index in range(stair_count):
         stair, first_row, total = start.stair + index, start.entry + index * STAIR, int64(0)
         for step in range(STAIR):
-            energy = int64(energies[first_row + step])
-            total += min(energy, limit)
-            energies[first_row + step] = energy + peak
+            total += energies[min(first_row + step, end_row - ONE)]
+        for step in range(STAIR):
+            energies[first_row + step] += peak
             offsets[first_row + step] += first_slot
-        # The stair ends where its rows' mean energy leaves no more room.
+        # The stair ends where its rows' mean energy leaves no more room. A filler counts as the last row.
         end_column = scratch.level_starts[uint64((limit - (total >> 2)) >> coarseness) + ONE]
         stairs[stair, 0], stairs[stair, 1], stairs[stair, 2] = first_row, first_column, end_column
     return Mark(end, start.stair + stair_count)

@@ -7,15 +7,14 @@ import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from types import NoneType
-from typing import Any, Literal
+from typing import Any
 
 import pyarrow as pa
 
 from ..analysis.checkpoint import Position
-from ..analysis.tables import RUNS, setting_column
+from ..analysis.tables import RUNS, Role, setting_column
 from .setting import Setting
 
-Role = Literal["search", "holdout"]
 Row = dict[str, Any]
 Types = dict[str, pa.DataType]
 

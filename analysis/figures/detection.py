@@ -7,7 +7,7 @@ from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import PercentFormatter
 
-from ..critical import settings_of
+from ..critical import RANKS, ranks_of, settings_of
 from ..results import Group
 from ..wording import number, percent
 from .style import (
@@ -113,12 +113,11 @@ def thresholds(group: Group) -> Figure:
 @styled
 def surroundings(group: Group) -> Figure:
     """Critical states ranked among ordinary ones. Merely frequent or surprising ones crowd to the right."""
-    ranks = {"visit_density_rank": "visit density", "td_error_rank": "TD error"}
-    rows = group.results.table("critical_states", group.scored["run_id"], ["run_id", "passed", *ranks])
+    ranks = ranks_of(group)
     figure, panels = new_figure(3.3, 1, 2, sharey=True)
     edges = np.linspace(0, 1, 11)
-    for panel, (column, name) in zip(panels, ranks.items(), strict=True):
-        counts = np.histogram(rows.loc[rows["passed"], column].dropna(), edges)[0]
+    for panel, (column, name) in zip(panels, RANKS.items(), strict=True):
+        counts = np.histogram(ranks[column].dropna(), edges)[0]
         bars = panel.bar(edges[:-1] + 0.05, counts / max(counts.sum(), 1), 0.088, color=RED)
         ordinary = panel.axhline(0.1, color=INK, linestyle=(0, (4, 3)), linewidth=1)
         panel.set(xlabel=f"percentile of {name}", xlim=(0, 1))

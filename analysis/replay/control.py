@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ...core.geometry import differences
+from ...core.geometry import differences, find_geometry
+from ...core.settings import Settings
 from ...envs import cartpole
 from ...envs.biped import joint_positions
 from ...envs.task import Floats, Task
@@ -17,17 +18,18 @@ from .canvas import FRAMES_A_SECOND, HEIGHT, Canvas
 
 _GHOST = "#eebf99"  # A tint of RED.
 _MOST_MARKS = 12
-_NEAR = 0.1  # of each compared dimension's range
+_NEAR = 0.1  # of what the grid covers of each compared dimension
 _MARK_SECONDS = 0.3
 
 Scene = Callable[[Task, Floats, Floats], Canvas]
 """A frame, from the task, the states so far, and those of them that are marked."""
 
 
-def critical_steps(task: Task, states: Floats, critical: Floats) -> list[int]:
+def critical_steps(settings: Settings, states: Floats, critical: Floats) -> list[int]:
     """For each critical state the nearest step of an episode, if any comes near it."""
-    spans = np.array([each.high - each.low for each in task.dimensions])
-    periods = np.where([each.periodic for each in task.dimensions], spans, 0)
+    task = settings.task
+    spans = np.ptp([settings.grid.range_of(each) for each in task.dimensions], axis=1)
+    periods = find_geometry(task, settings).periods
     compared = np.array([each.compared for each in task.dimensions])
     steps = set()
     for state in critical:
@@ -99,7 +101,7 @@ def film(experiment: Any, results: Results, run_id: str) -> Iterator[Image.Image
     states, _ = experiment.demonstrate()
     found = results.table("critical_states", [run_id]).query("passed")
     latest = found.sort_values(["episode", "divergence"]).tail(_MOST_MARKS)
-    marks = np.array(critical_steps(task, states, np.array(list(latest["state"]))), dtype=int)
+    marks = np.array(critical_steps(experiment.settings, states, np.array(list(latest["state"]))), dtype=int)
     last = len(states) - 1
     for step in [*np.arange(0, last, 1 / (FRAMES_A_SECOND * task.dt)).astype(int), last]:
         passed = marks[marks <= step]

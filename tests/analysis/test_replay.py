@@ -5,7 +5,7 @@ from PIL import Image
 
 from critsweep import analysis
 from critsweep.analysis.replay.control import critical_steps
-from critsweep.envs.cartpole import CARTPOLE
+from critsweep.core.settings import Settings
 from critsweep.envs.errors import BadInputError
 from critsweep.sweep import train
 
@@ -39,7 +39,7 @@ def test_a_replay_moves_and_lasts_as_long_as_the_episode(env, tmp_path):
 def test_critical_states_mark_their_nearest_step_the_short_way_round():
     states = np.c_[np.zeros((5, 2)), [0, 1, 2, 2.9, 3.1], np.zeros(5), np.zeros(5)]
     critical = np.array([[0, 0, 1.1, 0], [0, 0, -3.1, 0], [3, 0, 2, 0]], dtype=float)
-    assert critical_steps(CARTPOLE, states, critical) == [1, 4]
+    assert critical_steps(Settings(env="cartpole"), states, critical) == [1, 4]
 
 
 def test_bad_requests_are_named(cartpole, hopeless, tmp_path):

@@ -56,6 +56,17 @@ def test_no_round_follows_the_last_episode():
     assert ActorCritic(busy_settings("critical")).advance(150)["rounds"]["episode"].tolist() == [50, 100]
 
 
+def test_no_samples_are_kept_once_the_rounds_have_ended():
+    boxes = {"every": 50, "max": 1, "settle": 0, "mu_match": 9, "mu_critical": 0}
+    experiment = ActorCritic(Settings(boxes=boxes))
+    assert experiment.advance(200)["rounds"]["episode"].tolist() == [50]
+    assert not experiment.memory.tails.lengths.any()
+
+
+def test_a_baseline_without_boxes_may_exceed_their_unit_budget():
+    assert Settings(boxes={"placement": "none", "max_units": 10}).grid_units() == 50_625
+
+
 def test_a_round_says_why_it_found_nothing():
     def outcome(**boxes):
         settings = Settings(
@@ -79,6 +90,7 @@ def test_a_diverged_run_stops_with_the_worst_score():
     experiment = ActorCritic(Settings(learner={"alpha": 1e4}))
     rows = experiment.advance(500)["episodes"]
     assert (experiment.status, rows["ending"][-1]) == ("diverged", "diverged")
+    assert not np.isfinite(rows["td_error"][-1])
     assert experiment.summary()["score"] == experiment.task.worst_score
     assert reloaded(experiment).advance(5) == {}
 

@@ -115,6 +115,16 @@ def test_outputs_approach_the_dense_ones_as_the_cutoff_falls(cutoff, tolerance):
     np.testing.assert_allclose(evaluate(experiment.network, states), expected, atol=tolerance)
 
 
+@pytest.mark.parametrize(("cutoff", "tolerance"), [(0, 1e-5), (2e-3, 1e-2)])
+def test_a_lattice_with_one_row_keeps_its_cutoff(cutoff, tolerance):
+    settings, rng = exact("line", "tuned", positions=9, cutoff=cutoff), np.random.default_rng(0)
+    experiment, dense = ActorCritic(settings), DenseLearner(settings)
+    experiment.network.table[:] = rng.normal(size=experiment.network.table.shape)
+    states = rng.uniform(-1, 1, (100, 1))
+    expected = [dense.basis(state) @ unit_weights(experiment) for state in states]
+    np.testing.assert_allclose(evaluate(experiment.network, states)[:, :6], expected, atol=tolerance)
+
+
 def test_far_outside_the_grid_the_nearest_unit_answers():
     experiment, dense = with_random_weights(exact("biped", "tuned", cutoff=2e-3), np.random.default_rng(1))
     far = np.full((1, 8), 300.0)
