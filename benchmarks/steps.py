@@ -16,6 +16,7 @@ from critsweep.core.memory import held
 from critsweep.core.network import Network
 from critsweep.core.recent import START
 from critsweep.core.settings import Settings
+from critsweep.core.staircase import STAIR
 from critsweep.envs.task import Floats
 
 MODEL_FILE = str(Path(__file__).parents[1] / "tests" / "envs" / "biped.xml")
@@ -55,6 +56,7 @@ CASES: dict[str, tuple[dict[str, Any], int]] = {
     "uneven grid": ({"grid": UNEVEN}, 3000),
     "3-and-3 with 16 boxes of 256": (with_boxes(16, 2, 2), 2001),
     "3-and-3 with 8 boxes of 20,736": (with_boxes(8, 4, 3), 2001),
+    "3-and-2 with 6 boxes of 16": (grid(3, 2, boxes={"placement": "random"}), 3000),
     "cart-pole": ({"env": "cartpole"}, 1000),
 }
 
@@ -80,21 +82,27 @@ def step_seconds(experiment: ActorCritic) -> tuple[float, float]:
 
 
 @numba.njit
-def _masses(network: Network, states: Floats) -> Floats:
-    return np.array(
-        [activate(network.basis, state, network.recent.staircases, START).mass for state in states]
-    )
+def _activations(network: Network, states: Floats) -> Floats:
+    """The mass, the lattices and the units that each state activates."""
+    found, listed = np.empty((3, len(states))), network.recent.staircases
+    for row, state in enumerate(states):
+        end, lattices, mass, _ = activate(network.basis, state, listed, START)
+        stairs = listed.stairs[: end.stair]
+        found[:, row] = mass, float(lattices), float(STAIR * (stairs[:, 2] - stairs[:, 1]).sum())
+    return found
 
 
-def dropped_mass(experiment: ActorCritic) -> float:
+def activity(experiment: ActorCritic) -> tuple[float, float, float]:
+    """Means over recently visited states: the share of mass dropped, and active lattices and units."""
     network, states = experiment.network, held(experiment.memory.visits)[::8].copy()
     exact = network._replace(basis=network.basis._replace(cutoff_energy=np.float32(MOST_ENERGY)))
-    return 1 - float(np.mean(_masses(network, states) / _masses(exact, states)))
+    masses, lattices, units = _activations(network, states)
+    return 1 - np.mean(masses / _activations(exact, states)[0]), lattices.mean(), units.mean()
 
 
 def main(only: str = "") -> None:
-    print("| Case | Units | Score | Step (µs) | `mj_step` (µs) | Ratio | Mass dropped |")
-    print("|---" * 7 + "|")
+    print("| Case | Units | Score | Step (µs) | `mj_step` (µs) | Ratio | Mass dropped | Lattices | Active |")
+    print("|---" * 9 + "|")
     for name, (settings, episodes) in CASES.items():
         if only not in name:
             continue
@@ -102,9 +110,10 @@ def main(only: str = "") -> None:
         experiment.advance(episodes)
         rounds = [(*step_seconds(experiment), mujoco_step_seconds()) for _ in range(ROUNDS)]
         ours, score, peer = np.median(rounds, axis=0)
+        dropped, lattices, units = activity(experiment)
         print(
             f"| {name} | {experiment.units:,} | {score:.1f} | {ours * 1e6:.2f} | {peer * 1e6:.2f} "
-            f"| {ours / peer:.2f} | {dropped_mass(experiment):.1%} |"
+            f"| {ours / peer:.2f} | {dropped:.1%} | {lattices:.0f} | {units:,.0f} |"
         )
 
 

@@ -3,10 +3,10 @@
 #   critsweep run examples/box-start.yaml --out results/box-start
 
 env: biped
-episodes: 12_000
+episodes: 8000
 seed: 3000
 grid: {positions: 3, velocities: 2, velocity_span: 0.36}
-learner: {beta: 0.6, actor_decay: 0.02, tau: 2.8, cooling: 6000}
+learner: {beta: 0.6, actor_decay: 0.02, tau: 2.8, cooling: 5000}
 boxes: {placement: critical}
 
 sweep:
