@@ -13,7 +13,7 @@ def execute(name, results=None):
     from nbclient import NotebookClient
 
     notebook = nbformat.read(NOTEBOOKS / f"{name}.ipynb", as_version=4)
-    (variable,) = (cell for cell in notebook.cells if cell.source == 'RESULTS = "sample"')
+    (variable,) = (cell for cell in notebook.cells if cell.source.startswith("RESULTS = "))
     if results:
         variable.source = f"RESULTS = {results!r}"
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": str(NOTEBOOKS)}}).execute()
@@ -25,6 +25,10 @@ def execute(name, results=None):
 @pytest.mark.parametrize(("name", "pictures"), [("tour", 5), ("unit-efficiency", 5), ("critical-states", 8)])
 def test_a_notebook_runs_on_the_sample(name, pictures):
     assert len(execute(name)) == pictures
+
+
+def test_the_findings_are_redrawn_from_the_stored_results():
+    assert len(execute("findings")) == 7
 
 
 @pytest.mark.parametrize("name", ["tour", "unit-efficiency", "critical-states"])
