@@ -1,4 +1,4 @@
-# What each part of the tuned learner is worth: every trial takes one out. About 15 CPU-minutes.
+# What each part of the tuned learner is worth: every trial takes one out. About 10 CPU-minutes.
 #
 #   critsweep run examples/ablations.yaml --out results/ablations
 

@@ -1,4 +1,4 @@
-# The thesis's four cart-pole grids. About 2 CPU-minutes.
+# The thesis's four cart-pole grids. About a CPU-minute.
 #
 #   critsweep run examples/thesis-cartpole.yaml --out results/thesis-cartpole
 

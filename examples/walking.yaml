@@ -1,4 +1,4 @@
-# Does the default learner walk on every seed? About 50 CPU-minutes.
+# Does the default learner walk on every seed? About 30 CPU-minutes.
 #
 #   critsweep run examples/walking.yaml --out results/walking
 
