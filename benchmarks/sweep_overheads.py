@@ -68,7 +68,7 @@ def peak_memory(folder: Path) -> None:
 
 def workers_busy(folder: Path) -> None:
     wall = seconds(
-        "run", SWEEP_FILE, "episodes=1500", "sweep.trials=12", "--workers=2", "--out", folder / "busy"
+        "run", SWEEP_FILE, "episodes=4000", "sweep.trials=12", "--workers=2", "--out", folder / "busy"
     )
     results = load(folder / "busy")
     busy = results.folder.progress().busy_share
