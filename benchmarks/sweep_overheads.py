@@ -62,8 +62,10 @@ def peak_memory(folder: Path) -> None:
     for number, (name, settings) in enumerate(LONG_RUNS.items()):
         arguments = ["train", *settings.split(), "--out", folder / f"memory-{number}"]
         child = subprocess.Popen([CRITSWEEP, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT)
-        kibibytes = os.wait4(child.pid, 0)[2].ru_maxrss
-        print(f"{name}: a peak of {kibibytes * 1024 / 1e6:.0f} MB")
+        _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), child.args)
+        print(f"{name}: a peak of {usage.ru_maxrss * 1024 / 1e6:.0f} MB")
 
 
 def workers_busy(folder: Path) -> None:
