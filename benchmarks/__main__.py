@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = "steps gymnasium_step sweep_overheads empty_trials ask vision own_tasks gait"
+NAMES = "steps gymnasium_step python_api sweep_overheads empty_trials ask vision own_tasks gait"
 
 for name in sys.argv[1:] or NAMES.split():
     print(f"\n{name}\n", flush=True)

@@ -4,12 +4,11 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from ..envs.compiled import inlined, kernel
+from ..envs.compiled import inlined, kernel, typed_once
 from ..envs.task import FAILED, SETBACK, SUCCEEDED, Floats, Task
 from .learner import Cooled, Learner, act, learn, look
 from .memory import VISIT_EVERY, Memory, copy_state, draw, keep_path, keep_visit
@@ -135,15 +134,13 @@ def _run(
     return len(episodes)
 
 
-_compiled: list[Callable[..., int]] = []
+# Typed by its signature alone, a task is called through a pointer, and one loop serves all tasks.
+_run_any_task = typed_once(_run, _STEP, _RESET)
 
 
 def run_episodes(
     task: Task, episodes: NDArray[np.void], stage: Stage, network: Network, learner: Learner, memory: Memory
 ) -> NDArray[np.void]:
     """Fill in the episodes' outcomes, and return those that ran: all, unless one diverged."""
-    arguments = episodes, stage, network, learner, memory
-    if not _compiled:
-        # Typed by its signature alone, a task is called through a pointer, and one loop serves all tasks.
-        _compiled.append(_run.compile((_STEP, _RESET, *map(numba.typeof, arguments))))  # type: ignore[attr-defined]
-    return episodes[: _compiled[0](task.step, task.reset or _keep_start, *arguments)]
+    count = _run_any_task(task.step, task.reset or _keep_start, episodes, stage, network, learner, memory)
+    return episodes[:count]

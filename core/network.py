@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..envs.compiled import kernel
+from ..envs.compiled import kernel, typed_once
 from ..envs.task import Floats
 from .basis import Basis, Sizes, build_basis, count_sizes
 from .experiment import Arrays
@@ -54,6 +54,7 @@ def network_bytes(settings: Settings) -> int:
     return sizes.slots * (2 * 4 * outputs + 1) + recent_bytes(sizes, outputs, blocks)
 
 
+@typed_once
 @kernel
 def _evaluate(network: Network, states: Floats, outputs: Floats) -> None:
     basis, table, recent = network
@@ -88,18 +89,23 @@ def put_box(network: Network, geometry: Geometry, box: int, centre: Floats, keep
     basis.box_count[0] = max(basis.box_count[0], box + 1)
 
 
+def _wide_units(network: Network) -> NDArray[np.complex128]:
+    """Plane by slot. As one wide number, a unit is tested and copied several times faster than as four."""
+    return network.table.view(np.complex128)[..., 0]
+
+
 def visited(network: Network) -> NDArray[np.bool_]:
     """Which slots have a weight other than 0."""
-    # As one wide number a unit is tested several times faster than as four.
-    return np.logical_or.reduce(network.table.view(np.complex128)[..., 0])
+    return np.logical_or.reduce(_wide_units(network))
 
 
 def save_network(network: Network) -> Arrays:
-    changed = visited(network)
+    units, changed = _wide_units(network), visited(network)
+    kept = units[np.broadcast_to(changed, units.shape)]  # A mask of one axis would be expanded to indices.
     return {
         "box_centres": box_centres(network),
         "visited": np.packbits(changed),
-        "weights": network.table.compress(changed, axis=1),
+        "weights": kept.view(np.float32).reshape(len(units), -1, OUTPUTS_PER_PLANE),
     }
 
 

@@ -87,15 +87,19 @@ def with_preset(given: dict[str, Any]) -> dict[str, Any]:
         return given  # Validation will name the key.
     # Whoever describes boxes wants some.
     tuned: Sections = {"boxes": {"placement": "critical" if given.get("boxes") else "none"}}
-    layers = [
+    return over_defaults(
+        given,
         _THESIS if preset == "thesis" else tuned,
         _for_any_task(env, preset),
         _BY_TASK.get((preset, env), {}),
-    ]
+    )
+
+
+def over_defaults(given: dict[str, Any], *layers: Sections) -> dict[str, Any]:
+    """Fill in what its sections leave out. A later layer outranks an earlier one."""
     merged = dict(given)
-    for section in ("grid", "learner", "boxes"):
-        if isinstance(own := given.get(section, {}), dict):
-            merged[section] = {
-                key: value for layer in layers for key, value in layer.get(section, {}).items()
-            } | own
+    for layer in reversed(layers):
+        for section, defaults in layer.items():
+            if isinstance(own := merged.get(section, {}), dict):
+                merged[section] = defaults | own
     return merged

@@ -71,6 +71,23 @@ def kernel(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
+def typed_once(dispatcher: Function, *first_types: Any) -> Function:
+    """A kernel whose arguments keep the types of its first call, but for the leading ones given here.
+
+    For nested tuples, working the types out at each call takes numba ten times as long as the call.
+    """
+    compiled = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal compiled
+        if compiled is None:
+            others = map(numba.typeof, arguments[len(first_types) :])
+            compiled = cast(Any, dispatcher).compile((*first_types, *others))
+        return compiled(*arguments)
+
+    return cast(Function, call)
+
+
 def inlined(function: Function) -> Function:
     """Compile a function into the kernels that call it. Python cannot call it."""
     options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}

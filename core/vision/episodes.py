@@ -11,6 +11,7 @@ from ...envs.vision import tasks
 from ...envs.vision.layout import PIXELS
 from ...envs.vision.robot import MAX_STEPS, START_DRAWS, STATE_SIZE, within_reach
 from ..memory import copy_state
+from ..vector import Singles
 from .network import (
     CONTEXT,
     LEFT,
@@ -19,7 +20,6 @@ from .network import (
     Activity,
     Cost,
     Network,
-    Singles,
     blank_activity,
     forward,
     learn,

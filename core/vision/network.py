@@ -4,12 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy import float32
-from numpy.typing import NDArray
 
 from ...envs.compiled import inlined, kernel
 from ...envs.vision.layout import BUFFER, PIXELS
-
-Singles = NDArray[float32]
+from ..vector import Singles
 
 LEFT, RIGHT, VALUE = range(3)
 OUTPUTS = 3

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from ..experiment import RunSettings, Section
+from ..presets import over_defaults
 
 Penalty = Annotated[float, Field(ge=0, le=1)]
 Noise = Annotated[float, Field(ge=0, le=2)]
@@ -14,11 +15,6 @@ Episodes = Annotated[int, Field(ge=0, le=10_000_000)]
 _FOR_BACKPROP = {"learner": {"rate": 0.8}}
 # The memory of the side is faint: more noise hides it, and harder forgetting erases it.
 _FOR_THE_LINE = {"learner": {"noise": 0.8}, "fil": {"beta": 3e-5, "j2_epsilon": 7e-5, "j3_epsilon": 1e-3}}
-
-
-def _over(defaults: dict[str, dict[str, float]], given: dict[str, Any]) -> dict[str, Any]:
-    sections = {name: given.get(name, {}) for name in defaults}
-    return given | {name: defaults[name] | own for name, own in sections.items() if isinstance(own, dict)}
 
 
 class NetworkSettings(Section):
@@ -80,8 +76,8 @@ class VisionSettings(RunSettings):
     def _dependent_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
         learner = given.get("learner")
         if isinstance(learner, dict) and learner.get("rule") == "backprop":
-            given = _over(_FOR_BACKPROP, given)
-        return _over(_FOR_THE_LINE, given) if given.get("env") == "vision-line" else given
+            given = over_defaults(given, _FOR_BACKPROP)
+        return over_defaults(given, _FOR_THE_LINE) if given.get("env") == "vision-line" else given
 
     @model_validator(mode="after")
     def _episodes_cover_the_phases(self) -> Self:
