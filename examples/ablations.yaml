@@ -7,7 +7,7 @@ episodes: 10_000
 seed: 2000
 
 sweep:
-  trials: 16
+  trials: 15
   seeds: 5
   holdout_seeds: 0
   first:
@@ -23,7 +23,6 @@ sweep:
     - {learner.tau: 1}
     - {grid.velocity_span: 1}
     - {learner.restarts: 0.3}
-    - {grid.cutoff: 2e-4}
     - {learner.kappa: 0.5}
     - {grid.positions: 7, grid.velocities: 5}
     - {learner.online: true}
@@ -42,7 +41,6 @@ sweep:
     learner.tau: [2.6, 1]
     grid.velocity_span: [0.3, 1]
     learner.restarts: [0, 0.3]
-    grid.cutoff: [2e-3, 2e-4]
     learner.kappa: [0.3, 0.5]
     grid.positions: [5, 7]
     grid.velocities: [3, 5]
