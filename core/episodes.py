@@ -9,7 +9,7 @@ from numba import types
 from numpy.typing import NDArray
 
 from ..envs.compiled import inlined, kernel, typed_once
-from ..envs.task import FAILED, SETBACK, SUCCEEDED, Floats, Task
+from ..envs.task import FAILED, SETBACK, SUCCEEDED, TRUNCATED, Floats, Task
 from .learner import Cooled, Learner, act, learn, look
 from .memory import VISIT_EVERY, Memory, copy_state, draw, keep_path, keep_visit
 from .network import Network
@@ -110,7 +110,7 @@ def _run(
                 failure_step = steps
             if event in (FAILED, SUCCEEDED):
                 episode.ending = event
-            last = episode.ending != TIMEOUT or steps == len(path) - 1
+            last = episode.ending != TIMEOUT or event == TRUNCATED or steps == len(path) - 1
 
             there = arrive(recent, basis, table, state, steps, here.activation.end, learning)
             if learning:

@@ -9,21 +9,22 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from .errors import BadInputError
-from .task import FAILED, GOING, SUCCEEDED, Dimension, Floats, Task
+from .task import FAILED, GOING, SUCCEEDED, TRUNCATED, Dimension, Floats, Task
 
 _DEFAULT_DT, _DEFAULT_STEPS = 0.05, 1000
+_LIMIT = "_max_episode_steps"
 _UNBOUNDED = 1e30  # Some environments write the largest float32 for infinity.
 
 
 class _Bridge:
-    def __init__(self, env: gymnasium.Env[Any, Any], max_steps: int) -> None:
-        self._env, self._max_steps = env, max_steps
+    def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
+        self._env = env
         self._action_shape, self._action_type = env.action_space.shape, env.action_space.dtype
-        self._steps, self._ending = 0, GOING
+        self._ending = GOING
 
     def reset(self, state: Floats, seed: int) -> None:
         state[:] = np.ravel(self._env.reset(seed=seed)[0])
-        self._steps, self._ending = 0, GOING
+        self._ending = GOING
 
     def step(self, state: Floats, action: Floats) -> tuple[float, int]:
         # The learner takes a last reward to go on for ever, and Gymnasium pays it once. So an
@@ -34,11 +35,9 @@ class _Bridge:
             action.astype(self._action_type).reshape(self._action_shape)
         )
         state[:] = np.ravel(observation)
-        self._steps += 1
         if terminated:
             self._ending = SUCCEEDED if info.get("is_success", float(reward) > 0) else FAILED
-        cut_short = truncated and not terminated and self._steps < self._max_steps
-        return float(reward), FAILED if cut_short else GOING
+        return float(reward), TRUNCATED if truncated and not terminated else GOING
 
 
 def _callbacks(bridge: _Bridge) -> tuple[Any, Any]:
@@ -83,8 +82,9 @@ def task_from(env: gymnasium.Env[Any, Any]) -> Task:
     if not np.isfinite(action_ranges).all():
         raise BadInputError(f"{name} has actions in {env.action_space}. The actor-critic needs bounds.")
     dt = float(getattr(env.unwrapped, "dt", _DEFAULT_DT))
-    max_steps = (env.spec and env.spec.max_episode_steps) or _DEFAULT_STEPS
-    bridge = _Bridge(env, max_steps)
+    # Only a registered environment has a `spec`, so the limit is read from its wrapper.
+    max_steps = env.get_wrapper_attr(_LIMIT) if env.has_wrapper_attr(_LIMIT) else _DEFAULT_STEPS
+    bridge = _Bridge(env)
     step, reset = _callbacks(bridge)
     return Task(
         dimensions=tuple(Dimension(f"x{index}", low, high) for index, (low, high) in enumerate(observed)),

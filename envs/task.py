@@ -11,6 +11,8 @@ Floats = NDArray[np.float64]
 
 # What a step reports. After a setback the episode goes on, but detection treats that moment as its failure.
 GOING, FAILED, SUCCEEDED, SETBACK = range(4)
+TRUNCATED = 4
+"""A Gymnasium environment's own time-out, which may come before the task's limit."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from gymnasium.spaces import Box
 from critsweep.core.actor_critic import ActorCritic
 from critsweep.core.settings import Settings
 from critsweep.envs.errors import BadInputError
+from critsweep.envs.gymnasium_tasks import task_from
 from critsweep.envs.registry import find_task
 
 
@@ -56,6 +57,30 @@ def test_a_last_reward_is_paid_once_so_survival_is_learnt():
     assert failed.any()
     np.testing.assert_array_equal(rows["score"][failed], rows["steps"][failed] - 1)
     assert rows["score"][-50:].mean() > 35
+
+
+class Clocked(Ledge):
+    """It ends its episodes by itself."""
+
+    def reset(self, *, seed=None, options=None):
+        self.steps = 0
+        return super().reset(seed=seed)
+
+    def step(self, action):
+        self.steps += 1
+        return self.x, 1, False, self.steps == 3, {}
+
+
+gymnasium.register("Clocked-v0", Clocked)
+
+
+def test_an_environments_own_truncation_is_a_time_out():
+    rows = ActorCritic(Settings(**LEDGE | {"env": "Clocked-v0"})).advance(5)["episodes"]
+    assert set(zip(rows["ending"], rows["steps"], rows["score"], strict=True)) == {("timeout", 3, 3)}
+
+
+def test_a_time_limit_counts_without_registration():
+    assert task_from(gymnasium.wrappers.TimeLimit(Ledge(), 1500)).max_steps == 1500
 
 
 def test_a_restored_run_goes_on_as_it_would_have():
