@@ -25,7 +25,7 @@ def _single_precision(schema: pa.Schema) -> pa.Schema:
 
 def _copy(results: Results, copy: Folder, details: bool) -> None:
     story = Story([results])
-    followed = [*story.leaders, *filter(None, [story.baseline, story.detecting])] if details else []
+    followed = story.with_baseline(filter(None, [*story.leaders, story.detecting])) if details else []
     in_detail = {run_id for group in followed for run_id in group.runs["run_id"]}
     reported = in_detail.union(*(group.runs["run_id"] for group in story.reported))
     drawn = {run_id for group in followed for run_id in (group.best_run, best_finder(group)) if run_id}
@@ -40,7 +40,7 @@ def _copy(results: Results, copy: Folder, details: bool) -> None:
         texts = [each.name for each in stored.schema if each.type == pa.string()]
         pq.write_table(stored, copy.part_file(name, 0), compression="zstd", use_dictionary=texts)
 
-    # The copy is for other people, who need neither the host's name nor its paths.
+    # The copy is for other people, who need neither the host's name nor where the sweep file lay.
     machine = {"cpu": results.manifest.machine["cpu"]}
     sweep = results.manifest.sweep | {"start_from": None}
     manifest = results.manifest.model_copy(update={"base_folder": ".", "machine": machine, "sweep": sweep})

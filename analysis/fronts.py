@@ -16,14 +16,18 @@ def sign_of(results: Results, column: str) -> int:
     return 1 if direction == "max" else -1
 
 
+def on_search_front(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the trials that the sweep chose, by its own objectives."""
+    return rows[rows["trial"].isin(results.trials.loc[results.trials["on_front"], "trial"])]
+
+
 def contenders(results: Results, role: Role | None = None, measure: str = "score") -> pd.DataFrame:
     """The summary's rows for trials that ran to their end: not stopped, failed or half done."""
     role = role or results.role
     rows = summary(results, column=measure)
     rows = rows[(rows["role"] == role) & rows["status"].isin(JUDGED) & rows[measure].notna()]
-    if role == "holdout":  # An extended sweep keeps the hold-out runs of trials that have left its front.
-        return rows[rows["trial"].isin(results.trials.loc[results.trials["on_front"], "trial"])]
-    return rows
+    # An extended sweep keeps the hold-out runs of trials that have left its front.
+    return on_search_front(results, rows) if role == "holdout" else rows
 
 
 def front_of(results: Results, rows: pd.DataFrame, cost: str, measure: str) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 
 from .folder import Progress
-from .fronts import front
+from .fronts import contenders, on_search_front
 from .results import ROLE_NAMES, Results, load
 from .summaries import failures, searched, summary
 from .wording import counted, duration, number, setting_text, span
@@ -63,18 +63,22 @@ def _unfinished(progress: Progress) -> Table:
 def _front(results: Results) -> Table:
     settings, every = searched(results), summary(results)
     baseline = every[every["baseline"] & (every["role"] == results.role)]
+    front = on_search_front(results, contenders(results)).sort_values("units")
+    shown = ("score", "units", *settings)
+    others = [name for name in results.manifest.objectives if name in every and name not in shown]
     rows = [
         [
             str(row["trial"]) if kind == "front" else kind,
             number(row["units"]),
             number(row["score"]),
             span(row["low"], row["high"]),
+            *(number(row[each]) for each in others),
             *(setting_text(row[each]) for each in settings),
         ]
-        for kind, frame in (("front", front(results)), ("baseline", baseline))
+        for kind, frame in (("front", front), ("baseline", baseline))
         for row in frame.to_dict("records")
     ]
-    headings = ["trial", "units", results.manifest.score_label, "95% interval", *settings]
+    headings = ["trial", "units", results.manifest.score_label, "95% interval", *others, *settings]
     title = f"The front, on {ROLE_NAMES[results.role]} seeds"
     return _table(title if results.manifest.command == "run" else "The run", headings, rows)
 

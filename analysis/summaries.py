@@ -36,7 +36,7 @@ def _summary(results: Results, statistic: Statistic, column: str) -> pd.DataFram
         columns=[column, "low", "high", "seeds"],
     ).astype({column: float, "low": float, "high": float, "seeds": int})
     estimates["too_few"] = estimates["seeds"] < FEWEST_SEEDS
-    varied = [each for each in searched(results) if each != "seed"]
+    varied = [each for each in searched(results) if each not in ("seed", *figures)]
     frame = pd.concat([estimates, frame.drop(columns=column), grouped[varied].first()], axis=1).reset_index()
     frame.insert(4, "status", frame["trial"].map(results.trials.set_index("trial")["status"]))
     return frame

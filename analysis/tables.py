@@ -99,6 +99,12 @@ OWN_TABLE = _schema(run_id=_TEXT)
 """What any other table of an experiment begins with."""
 
 
+def state_column(label: str) -> str:
+    """A dimension's name beside the columns of the tables that hold states."""
+    taken = any(label in RUN_TABLES[table].names for table in ("critical_states", "trajectories"))
+    return f"{label} (state)" if taken else label
+
+
 def setting_column(path: str) -> str:
     """A setting's column in `runs` and `trials`: its dotted path, unless a figure has that name."""
     taken = path != "seed" and path in RUNS.names + TRIALS.names

@@ -10,11 +10,12 @@ _COLUMN_LABELS = {
 }
 
 
-def number(value: float) -> str:
-    """Three significant digits, but all of a whole part."""
+def number(value: float, digits: int = 3) -> str:
+    """So many significant digits, but all of a whole part."""
     if not math.isfinite(value):
         return "–" if math.isnan(value) else "∞" if value > 0 else "−∞"
-    return (f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:.3g}").replace("-", "−")
+    is_whole = abs(value) >= 10 ** (digits - 1) - 0.05
+    return (f"{value:,.0f}" if is_whole else f"{value:.{digits}g}").replace("-", "−")
 
 
 def percent(share: float) -> str:

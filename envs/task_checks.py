@@ -43,6 +43,8 @@ def _dimension_mistakes(dimension: Dimension) -> Iterator[str]:
 
 def mistakes(task: Any) -> Iterator[tuple[str, str]]:
     """Each field that is wrong, with what was expected. Only the first is sure to make sense."""
+    if isinstance(task, type):
+        yield "", f"is a class, but should be an instance, such as ENV = {task.__name__}()"
     if not isinstance(task, Task):
         yield "", f"is a {type(task).__name__}, but should be a critsweep.envs.task.Task or a gymnasium.Env"
     dimensions, ranges = task.dimensions, task.action_ranges

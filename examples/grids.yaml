@@ -1,6 +1,6 @@
 # How coarse can a fixed grid be, in short runs? Under ten CPU-minutes.
 #
-#   critsweep run grids.yaml --out results/grids
+#   critsweep run examples/grids.yaml --out results/grids
 
 env: biped
 episodes: 8000

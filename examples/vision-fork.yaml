@@ -1,6 +1,6 @@
 # Does the fork in the line need a recurrent network? Both networks, both rules, and each rule's default rate.
 #
-#   critsweep run vision-fork.yaml --out results/vision-fork
+#   critsweep run examples/vision-fork.yaml --out results/vision-fork
 
 env: vision-line
 seed: 2_000_000           # seeds that no default was tuned on

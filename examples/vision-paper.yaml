@@ -1,9 +1,9 @@
 # Inoue and Hattori's comparison on one target task. The search finds the best learning rate and noise of
 # the feed-forward network with backpropagation. That then meets the recurrent one with FIL on 20 fresh seeds.
 #
-#   critsweep run vision-paper.yaml env=vision-search       --out results/vision-search
-#   critsweep run vision-paper.yaml env=vision-reach        --out results/vision-reach
-#   critsweep run vision-paper.yaml env=vision-search-reach --out results/vision-search-reach
+#   critsweep run examples/vision-paper.yaml env=vision-search       --out results/vision-search
+#   critsweep run examples/vision-paper.yaml env=vision-reach        --out results/vision-reach
+#   critsweep run examples/vision-paper.yaml env=vision-search-reach --out results/vision-search-reach
 
 env: vision-search-reach
 network: {recurrent: false}

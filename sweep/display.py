@@ -7,16 +7,16 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import Any
 
 from ..analysis.folder import Progress
-from ..analysis.wording import counted
+from ..analysis.wording import counted, number, setting_text
 from .agenda import Agenda
 from .plan import Command
 from .setting import Setting
 from .trial import Row, mean_of
 
 _SECONDS_BETWEEN_LINES = 10.0
+_DIGITS = 4
 
 
 @contextmanager
@@ -85,7 +85,9 @@ def closing_lines(agenda: Agenda) -> list[str]:
     failed = [row for row in rows if row["status"] == "failed"]
     if agenda.plan.command == "train":
         names = ("score", "eval_score", "units", "episodes_done", "cpu_seconds")
-        figures = [f"{name} {number_text(rows[0][name])}" for name in names if rows[0].get(name) is not None]
+        figures = [
+            f"{name} {number(rows[0][name], _DIGITS)}" for name in names if rows[0].get(name) is not None
+        ]
         return [f"Run {rows[0]['run_id']} {rows[0]['status']}: {', '.join(figures)}"]
     lines = _front_lines(agenda) if agenda.front else ["No trial completed, so there is no front."]
     if failed:
@@ -102,7 +104,7 @@ def _front_lines(agenda: Agenda) -> list[str]:
 
     def line(label: str, setting: Setting) -> list[str]:
         rows = [run.row for seed in seeds if (run := agenda.runs.get(setting.run_id(seed))) and run.row]
-        values = [number_text(setting.values.get(path)) for path in plan.axes]
+        values = [setting_text(setting.values.get(path)) for path in plan.axes]
         return [label, *(_estimate(rows, name) for name in names), *values]
 
     table = [["trial", *names, *plan.axes]]
@@ -120,14 +122,7 @@ def _front_lines(agenda: Agenda) -> list[str]:
 
 
 def _estimate(rows: Sequence[Row], name: str) -> str:
-    mean = mean_of(rows, name)
-    spread = statistics.stdev(row[name] for row in rows) if mean is not None and len(rows) > 1 else 0
-    return number_text(mean) + (
-        f" ± {number_text(spread / math.sqrt(len(rows)), digits=2)}" if spread else ""
-    )
-
-
-def number_text(value: Any, digits: int = 4) -> str:
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return "-" if value is None else str(value)
-    return f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
+    if (mean := mean_of(rows, name)) is None:
+        return "–"
+    spread = statistics.stdev(row[name] for row in rows) if len(rows) > 1 else 0
+    return number(mean, _DIGITS) + (f" ± {number(spread / math.sqrt(len(rows)), 2)}" if spread else "")

@@ -5,9 +5,9 @@ import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from ..analysis.wording import counted, number
 from ..envs.errors import BadInputError
 from . import memory
-from .display import number_text
 from .plan import Plan
 from .pool import Assignment, Order
 from .search import Search
@@ -31,10 +31,15 @@ def estimate(plan: Plan, workers: int | None) -> list[str]:
     fitting = [setting for setting in settings if setting.memory_bytes <= memory.largest_run_bytes()]
     at_once = min(workers or memory.usable_cores(), sweep.parallel_trials * sweep.seeds)
     at_once = max(1, min(at_once, int(memory.free_bytes() / statistics.fmean(sizes))))
-    count = f"as many trials as fit in {sweep.hours:g} hours" if trials == math.inf else f"{trials:,} trials"
+    count = (
+        f"as many trials as fit in {sweep.hours:g} hours"
+        if trials == math.inf
+        else counted(int(trials), "trial")
+    )
+    drawn = f"{counted(len(settings), 'setting')} drawn from the space"
     lines = [
-        f"Search     {count} × {sweep.seeds} seeds × {plan.base.model.episodes:,} episodes",
-        f"Units      {min(units):,} to {max(units):,}, in {len(settings)} settings drawn from the space",
+        f"Search     {count} × {counted(sweep.seeds, 'seed')} × {plan.base.model.episodes:,} episodes",
+        f"Units      {_from_to(map(number, (min(units), max(units))))}, in {drawn}",
         f"Memory     {_from_to(map(memory.size_text, (min(sizes), max(sizes))))} a run; {at_once} at once",
     ]
     if len(fitting) < len(settings):
@@ -96,7 +101,7 @@ def _hours(settings: Sequence[Setting]) -> tuple[float, float]:
 
 
 def _span(hours: tuple[float, float], runs: float) -> str:
-    return _from_to(number_text(each * runs, digits=2) for each in hours)
+    return _from_to(number(each * runs, digits=2) for each in hours)
 
 
 def _from_to(ends: Iterable[str]) -> str:

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from ..analysis.dotted import flatten
 from ..analysis.folder import Folder, Manifest
+from ..analysis.tables import state_column
 from ..envs.errors import BadInputError
 from . import provenance
 from .parts import TEMPORARY_SUFFIX, replacing
@@ -90,7 +91,7 @@ def manifest_of(plan: Plan) -> Manifest:
         objectives=plan.sweep.objectives,
         score_label=plan.base.outline.score_label,
         worst_score=plan.base.outline.worst_score,
-        state_labels=plan.base.outline.state_labels,
+        state_labels=tuple(map(state_column, plan.base.outline.state_labels)),
         base_folder=str(plan.base_folder),
         code=provenance.code(plan.base.values),
         versions=provenance.versions(),

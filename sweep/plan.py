@@ -91,6 +91,7 @@ def make_plan(command: Command, request: Request) -> Plan:
         raise BadInputError(f"seed={plan.base.model.seed}: a sweep's first seed should be below 9e18.")
     examples = [plan.base, *_check_space(plan)]
     _check_named_settings(plan)
+    _check_one_kind_of_task(plan, examples)
     _check_objectives(plan, examples)
     return plan
 
@@ -142,6 +143,19 @@ def _check_named_settings(plan: Plan) -> None:
         )
         if fixed:
             raise BadInputError(f"{name} cannot set {min(fixed)}, which is the same in every trial.")
+
+
+def _check_one_kind_of_task(plan: Plan, examples: list[Setting]) -> None:
+    """A front ranks all trials by one score, and the results name one set of dimensions."""
+    own = plan.base.outline
+    for setting in [*examples, *map(plan.setting, [plan.sweep.baseline, *plan.sweep.first])]:
+        other = setting.outline
+        if (other.score_label, other.state_labels) != (own.score_label, own.state_labels):
+            raise BadInputError(
+                f"A sweep cannot mix tasks with different scores or dimensions: here {own.score_label} of "
+                f"{plan.base.values.get('env', 'one')}, and {other.score_label} of "
+                f"{setting.values.get('env', 'another')}. Give each a sweep of its own."
+            )
 
 
 def _check_objectives(plan: Plan, examples: list[Setting]) -> None:

@@ -14,7 +14,7 @@ from ...envs.biped import joint_positions
 from ...envs.task import Floats, Task
 from ..figures.style import BLUE, FAINT, INK, MUTED, RED, SKY
 from ..results import Results
-from .canvas import FRAMES_A_SECOND, HEIGHT, Canvas
+from .canvas import FRAMES_A_SECOND, HEIGHT, WIDTH, Canvas
 
 _GHOST = "#eebf99"  # A tint of RED.
 _MOST_MARKS = 12
@@ -78,7 +78,7 @@ def _cartpole(task: Task, states: Floats, marked: Floats) -> Canvas:
 def _traces(task: Task, states: Floats, marked: Floats) -> Canvas:
     """Nothing says what a user's task looks like, so each dimension is drawn against time."""
     count, row, length = len(task.dimensions), 48, 500
-    canvas = Canvas((length / 2 - 55, 14 - count * row / 2), 1, (640, max(count * row + 44, HEIGHT)))
+    canvas = Canvas((length / 2 - 55, 14 - count * row / 2), 1, (WIDTH, max(count * row + 44, HEIGHT)))
     times = np.arange(len(states)) * length / task.max_steps
     for index, dimension in enumerate(task.dimensions):
         values, middle = states[:, index], -(index + 0.5) * row

@@ -135,7 +135,7 @@ def critical_states(story: Story) -> Iterator[Panel]:
 def behaviour(story: Story) -> Iterator[Panel]:
     shown = [
         group
-        for group in dict.fromkeys([*story.leaders[:4], *filter(None, [story.baseline])])
+        for group in story.with_baseline(story.leaders[:4])
         if group.results.manifest.state_labels and len(group.results.table("trajectories", [group.best_run]))
     ]
     if shown:

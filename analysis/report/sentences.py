@@ -64,6 +64,8 @@ def _headline(story: Story, answer: Answer, group: Group) -> str:
     if story.score is not None or answer.reference is None:
         return f"{units} units reach {_goal(story, answer)}."
     whole = number(answer.reference.mean("units"))
+    if ratio > 1:
+        return f"It takes {units} units to reach {_goal(story, answer)}: more than its own {whole}."
     return f"{units} units reach {_goal(story, answer)}: {percent(ratio)} of its {whole} units."
 
 

@@ -1,6 +1,6 @@
 """What a report is about: the answer of each sweep, and the settings that its figures follow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -73,6 +73,9 @@ class Story:
     def baseline(self) -> Group | None:
         return next(filter(None, (each.baseline() for each in self.sweeps)), None)
 
+    def with_baseline(self, groups: Iterable[Group]) -> list[Group]:
+        return list(dict.fromkeys([*groups, *filter(None, [self.baseline])]))
+
     @cached_property
     def reported(self) -> list[Group]:
         """Each sweep's front and baseline."""
@@ -88,7 +91,7 @@ class Story:
             spread = np.linspace(0, len(shown) - 1, min(len(shown), _MOST_CURVES)).round().astype(int)
             groups += [shown[index] for index in spread]
             groups.sort(key=lambda group: group.mean("units"))
-        return list(dict.fromkeys([*groups, *filter(None, [self.baseline])]))
+        return self.with_baseline(groups)
 
 
 def _settings_shown(results: Results) -> list[Group]:

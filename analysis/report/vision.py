@@ -16,7 +16,7 @@ def _is_vision(results: Results) -> bool:
 
 
 def panels(story: Story) -> Iterator[Panel]:
-    for group in dict.fromkeys([*story.leaders, *filter(None, [story.baseline])]):
+    for group in story.with_baseline(story.leaders):
         results, run_id = group.results, group.best_run
         if not _is_vision(results) or results.table("paths", [run_id], ["run_id"]).empty:
             continue

@@ -43,6 +43,14 @@ def troubled(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def by_handicap(tmp_path_factory):
+    """Its objective picks a trial that is worse in score and no smaller. The baseline is smaller still."""
+    sweep = {"space": {"handicap": [0.0, 1.0], "size": [1000]}, "objectives": {"handicap": "max"}}
+    out = tmp_path_factory.mktemp("results") / "by-handicap"
+    return sweep_ladder(out, seeds=1, holdout_seeds=0, baseline={"size": 100}, **sweep)
+
+
+@pytest.fixture(scope="session")
 def hopeless(tmp_path_factory):
     out = tmp_path_factory.mktemp("results") / "hopeless"
     with pytest.raises(EveryRunFailedError):

@@ -20,6 +20,7 @@ from critsweep.analysis.report.points import argument, page_data
 from critsweep.analysis.report.sentences import statement
 from critsweep.analysis.report.story import Story
 from critsweep.envs.errors import BadInputError
+from critsweep.sweep import train
 from critsweep.sweep.cli import app
 
 
@@ -155,6 +156,29 @@ def test_status_shows_the_front(ladder):
     assert "on hold-out seeds" in printed
     rows = re.findall(r"^ *(?:\d+|baseline) +([\d,]+) +(\d+) ", printed, re.MULTILINE)
     assert rows == [("10", "10"), ("100", "20"), ("1,000", "30"), ("100,000", "30")]
+
+
+def test_status_follows_the_sweeps_own_objectives(by_handicap):
+    printed = command("status", by_handicap.folder.path)
+    assert re.findall(r"^ *(\w+) +[\d,]+ .*too few seeds", printed, re.MULTILINE) == ["1", "baseline"]
+    assert analysis.summary(by_handicap).columns.is_unique
+
+
+def test_an_answer_larger_than_the_baseline_says_so(by_handicap):
+    headline, *_ = said(by_handicap)
+    assert headline == "It takes 1,000 units to reach 95% of the baseline's score: more than its own 100."
+
+
+def test_a_dimension_may_be_named_like_a_column(tmp_path):
+    task = tmp_path / "task.py"
+    task.write_text(
+        "from critsweep.envs.task import Dimension, Task\n"
+        "def step(state, action):\n    return 0.0, 1.0, 0\n"
+        "TASK = Task((Dimension('step', 0, 1, start=0.5),), ((-1, 1),), 0.1, 1, 0, step)"
+    )
+    results = train(env=f"{task}:TASK", episodes=3, out=tmp_path / "out", quiet=True)
+    best = analysis.states_of(results, "trajectories", results.runs["run_id"].item())
+    assert (list(best["step"]), set(best["step (state)"])) == (list(range(11)), {0.5})
 
 
 def test_the_command_shown_repeats_the_run(cartpole, tmp_path):

@@ -114,6 +114,7 @@ def test_a_checkout_beside_the_file_is_no_helper(tmp_path):
         ("step=step", "step=step, reset=lambda state: state", 15, "in place"),
         ("    worst_score=0,\n", "", 9, "worst_score"),
         ("TASK = Task(", "TASK = dict(", 9, "should be a critsweep.envs.task.Task"),
+        ("TASK = Task(", "TASK = Task or Task(", 9, "is a class, but should be an instance"),
     ],
 )
 def test_a_mistake_names_its_line_and_what_was_expected(tmp_path, right, wrong, line, message):

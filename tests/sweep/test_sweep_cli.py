@@ -49,7 +49,7 @@ def test_the_own_learner_example_runs_beside_a_users_own_modules(tmp_path, comma
     assert "\x1b" not in printed
     held_out = pd.read_parquet("out/runs").query("role == 'holdout'").groupby("trial").score.mean()
     for trial, score in held_out.items():
-        assert re.search(rf"^ *{trial} +{score:.4g} ±", printed, re.MULTILINE)
+        assert re.search(rf"^ *{trial} +{score:.4g} ±", printed.replace("−", "-"), re.MULTILINE)
 
 
 def test_init_overwrites_nothing(command):

@@ -146,6 +146,8 @@ def test_bad_input_names_the_key_and_what_is_allowed(override, message):
         (["boxes.placement=none", "sweep.space.boxes.size=[1, 2]"], "boxes.placement is none"),
         ([{"grid.ranges.x": [-1, 1], "env": "cartpole"}, "grid.ranges.x.low=0"], "both whole and by its key"),
         (["grid.postions=3"], "Did you mean grid.positions?"),
+        (["sweep.space.env=[biped, cartpole]"], "cannot mix tasks"),
+        (["sweep.baseline.env=cartpole"], "cannot mix tasks"),
     ],
 )
 def test_the_actor_critics_own_faults_are_refused(overrides, message):
