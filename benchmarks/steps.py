@@ -52,6 +52,9 @@ CASES: dict[str, tuple[dict[str, Any], int]] = {
     "4-and-4, tuned": (grid(4, 4), 3000),
     "0.5 million units": (grid(7, 4), 3000),
     "50 million units": (grid(12, 7), 3000),
+    # With the actor held still both flail alike, so these two differ in size alone.
+    "0.5 million units, critic only": (grid(7, 4, learner={"beta": 0}), 3000),
+    "50 million units, critic only": (grid(12, 7, learner={"beta": 0}), 3000),
     "default": ({}, 3000),
     "uneven grid": ({"grid": UNEVEN}, 3000),
     "3-and-3 with 16 boxes of 256": (with_boxes(16, 2, 2), 2001),

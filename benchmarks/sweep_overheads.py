@@ -58,14 +58,23 @@ def outside_episodes(folder: Path) -> None:
         print(f"{name}: {1 - in_episodes / wall:.1%} of {wall:.0f} s is spent outside the episodes")
 
 
+def peak_megabytes(*arguments: object) -> float:
+    """Of the command's largest process."""
+    child = subprocess.Popen(
+        [CRITSWEEP, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT
+    )
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), child.args)
+    return usage.ru_maxrss * 1024 / 1e6
+
+
 def peak_memory(folder: Path) -> None:
+    one_run = "sweep.seeds=1", "sweep.holdout_seeds=0", "--workers=1"
     for number, (name, settings) in enumerate(LONG_RUNS.items()):
-        arguments = ["train", *settings.split(), "--out", folder / f"memory-{number}"]
-        child = subprocess.Popen([CRITSWEEP, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), child.args)
-        print(f"{name}: a peak of {usage.ru_maxrss * 1024 / 1e6:.0f} MB")
+        alone = peak_megabytes("train", *settings.split(), "--out", folder / f"alone-{number}")
+        swept = peak_megabytes("run", *settings.split(), *one_run, "--out", folder / f"swept-{number}")
+        print(f"{name}: a peak of {alone:.0f} MB in train, and {swept:.0f} MB in a sweep's largest process")
 
 
 def workers_busy(folder: Path) -> None:

@@ -1,4 +1,4 @@
-# The thesis's proposed method on the biped, on the seeds of thesis-grids.yaml. A run takes up to 15 CPU-minutes.
+# The thesis's proposed method on the biped, on the seeds of thesis-grids.yaml. About 100 CPU-minutes.
 #
 #   critsweep run examples/thesis-proposed.yaml --out results/thesis-proposed
 
