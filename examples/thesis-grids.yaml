@@ -1,4 +1,4 @@
-# The thesis's biped without boxes: its conventional grid, and the coarser one that it adds boxes to. About 20 CPU-minutes.
+# The thesis's biped without boxes: its conventional grid, and the coarser one that it adds boxes to. About 15 CPU-minutes.
 #
 #   critsweep run examples/thesis-grids.yaml --out results/thesis-grids
 
