@@ -28,7 +28,7 @@ def test_a_notebook_runs_on_the_sample(name, pictures):
 
 
 def test_the_findings_are_redrawn_from_the_stored_results():
-    assert len(execute("findings")) == 7
+    assert len(execute("findings")) == 8
 
 
 @pytest.mark.parametrize("name", ["tour", "unit-efficiency", "critical-states"])
