@@ -16,12 +16,18 @@ prepare() {
     mkdir -p "$WORK"/{laptop/critsweep,laptop/.ssh,head,worker-1,worker-2}
     git -C "$(dirname "$self")/../.." ls-files -z --cached --others --exclude-standard |
         rsync -a --from0 --files-from=- --ignore-missing-args "$(dirname "$self")/../.." "$WORK/laptop/critsweep"
-    # The machines share Python's bytecode, which would take minutes to compile four times.
-    mkdir -p "$WORK/bytecode$WORK/laptop"
-    for name in "${!addresses[@]}"; do ln -s laptop "$WORK/bytecode$WORK/$name"; done
     # This fills uv's cache, from which the nodes install.
     HOME=$WORK/laptop UV_COMPILE_BYTECODE=0 bash "$WORK/laptop/critsweep/sweep/node.sh" install
     "$WORK/laptop/.critsweep/venv/bin/pip" download --quiet --dest "$WORK/wheels" uv
+    # The machines share the libraries' bytecode, which would take minutes to compile four times. Not that of
+    # single modules: the one that finds critsweep holds each machine's own paths.
+    for library in $(cd "$WORK/laptop" && echo .critsweep/venv/lib/*/site-packages/*/); do
+        mkdir -p "$WORK/bytecode$WORK/laptop/$library"
+        for name in "${!addresses[@]}"; do
+            mkdir -p "$(dirname "$WORK/bytecode$WORK/$name/$library")"
+            ln -s "$WORK/bytecode$WORK/laptop/$library" "$WORK/bytecode$WORK/$name/${library%/}"
+        done
+    done
 
     ssh-keygen -q -t ed25519 -N '' -f "$WORK/host-key"
     ssh-keygen -q -t ed25519 -N '' -f "$WORK/laptop/.ssh/critsweep"
