@@ -45,7 +45,7 @@ documented "ray exec cluster.yaml 'ray status'"
 cp examples/acrobot.py my_task.py
 cat >my-sweep.yaml <<END
 env: my_task.py:ACROBOT
-episodes: 40_000  # Seconds a run, so that a worker can be killed in the middle of one.
+episodes: 6000  # Seconds a run, so that a worker can be killed in the middle of one.
 sweep:
   trials: 4
   seeds: 2
