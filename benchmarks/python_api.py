@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from critsweep.analysis.trained import trained_experiment
+from critsweep.analysis import load_policy
 from critsweep.core.lattice import list_units
 from critsweep.core.memory import held
 from critsweep.sweep import train
@@ -26,8 +26,7 @@ def seconds_a_call(call: Callable[[], object]) -> float:
 
 
 def time_policy(name: str, out: Path) -> None:
-    run_id = train(episodes=2000, grid=GRIDS[name], out=out, quiet=True).runs["run_id"].item()
-    policy = trained_experiment(out, run_id)
+    policy = load_policy(train(episodes=2000, grid=GRIDS[name], out=out, quiet=True))
     states, axes = held(policy.memory.visits)[:, :8], policy.geometry.grid_axes
     weights = policy.network.table[0, list_units(axes)[0]]
 

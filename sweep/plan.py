@@ -90,8 +90,7 @@ def make_plan(command: Command, request: Request) -> Plan:
     if max(plan.search_seeds.stop, plan.holdout_seeds.stop if plan.holdout_seeds else 0) > 2**63:
         raise BadInputError(f"seed={plan.base.model.seed}: a sweep's first seed should be below 9e18.")
     examples = [plan.base, *_check_space(plan)]
-    _check_named_settings(plan)
-    _check_one_kind_of_task(plan, examples)
+    _check_one_kind_of_task(plan, [*examples, *_check_named_settings(plan)])
     _check_objectives(plan, examples)
     return plan
 
@@ -131,11 +130,12 @@ def _valid_probes(plan: Plan, path: str, value: Any) -> Iterator[Setting]:
         raise BadInputError(f"sweep.space.{path} reaches {value!r}, which is not allowed.\n{faults[0]}")
 
 
-def _check_named_settings(plan: Plan) -> None:
+def _check_named_settings(plan: Plan) -> list[Setting]:
     named = [("sweep.baseline", plan.sweep.baseline), *(("sweep.first", entry) for entry in plan.sweep.first)]
+    settings = []
     for name, changes in named:
         try:
-            plan.setting(changes)
+            settings.append(plan.setting(changes))
         except BadInputError as fault:
             raise BadInputError(f"In {name}: {fault}") from None
         fixed = (
@@ -143,12 +143,13 @@ def _check_named_settings(plan: Plan) -> None:
         )
         if fixed:
             raise BadInputError(f"{name} cannot set {min(fixed)}, which is the same in every trial.")
+    return settings
 
 
-def _check_one_kind_of_task(plan: Plan, examples: list[Setting]) -> None:
+def _check_one_kind_of_task(plan: Plan, settings: list[Setting]) -> None:
     """A front ranks all trials by one score, and the results name one set of dimensions."""
     own = plan.base.outline
-    for setting in [*examples, *map(plan.setting, [plan.sweep.baseline, *plan.sweep.first])]:
+    for setting in settings:
         other = setting.outline
         if (other.score_label, other.state_labels) != (own.score_label, own.state_labels):
             raise BadInputError(
